@@ -1,0 +1,1 @@
+"""The SQLite file beside a folder of photos."""

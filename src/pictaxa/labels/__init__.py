@@ -1,0 +1,1 @@
+"""The vocabulary, and one reader per source of labels."""

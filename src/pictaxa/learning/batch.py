@@ -1,0 +1,70 @@
+"""Photos as steps see them: columns of descriptors and of facts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+from pictaxa.descriptors import Column, Descriptor
+
+
+class Source(Protocol):
+    """Where a batch gets its columns: a catalog, or arrays in memory."""
+
+    def column(self, descriptor: Descriptor, rows: np.ndarray) -> Column: ...
+
+    def fact(self, name: str, rows: np.ndarray) -> np.ndarray: ...
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some rows of a source. What is missing is computed when it is asked for, and for these rows only."""
+
+    source: Source
+    rows: np.ndarray
+
+    @classmethod
+    def of(cls, columns: Mapping[Descriptor, Column], facts: Mapping[str, np.ndarray] | None = None) -> "Batch":
+        """A batch of arrays in memory, all of one length."""
+        facts = facts or {}
+        length = len(next(iter([*columns.values(), *facts.values()])))
+        return cls(_Arrays(columns, facts), np.arange(length))
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def take(self, rows: np.ndarray | slice) -> "Batch":
+        return Batch(self.source, self.rows[rows])
+
+    def column(self, descriptor: Descriptor) -> Column:
+        """The stored values, for the descriptor's own `distance`."""
+        return self.source.column(descriptor, self.rows)
+
+    def features(self, descriptor: Descriptor) -> np.ndarray:
+        """float32[n, d], for learners that take vectors."""
+        return descriptor.features(self.column(descriptor))
+
+    def fact(self, name: str) -> np.ndarray:
+        """A fact of each photo; see `unknown_fact` for the types. A fact that nobody gave is unknown for all."""
+        return self.source.fact(name, self.rows)
+
+
+NUMERIC_FACTS = ("width", "height", "latitude", "longitude", "rating", "year", "month", "day_of_year")
+
+
+def unknown_fact(name: str, length: int) -> np.ndarray:
+    """A column that knows nothing: float64 NaN for `NUMERIC_FACTS`, and empty strings for every other fact."""
+    return np.full(length, np.nan) if name in NUMERIC_FACTS else np.full(length, "")
+
+
+@dataclass(frozen=True)
+class _Arrays:
+    columns: Mapping[Descriptor, Column]
+    facts: Mapping[str, np.ndarray] = field(default_factory=dict)
+
+    def column(self, descriptor: Descriptor, rows: np.ndarray) -> Column:
+        return self.columns[descriptor][rows]
+
+    def fact(self, name: str, rows: np.ndarray) -> np.ndarray:
+        return self.facts[name][rows] if name in self.facts else unknown_fact(name, len(rows))

@@ -1,0 +1,1 @@
+"""Recipes, fitting one, tagging with it, and the model file."""

@@ -1,0 +1,28 @@
+"""What a photo's file and its sidecars say about it."""
+
+import msgspec
+
+LabelPath = tuple[str, ...]
+"""A label's names from the root of its tree down to itself. Names may contain any separator."""
+
+
+class Metadata(msgspec.Struct, frozen=True, omit_defaults=True):
+    """One record per file, with its sidecars merged in. Whatever is unknown is None or empty."""
+
+    width: int
+    """As displayed, after rotation."""
+    height: int
+    taken: str | None = None
+    """ISO 8601: a date, or a wall-clock time with its offset if the file has one."""
+    latitude: float | None = None
+    longitude: float | None = None
+    camera: str | None = None
+    rating: int | None = None
+    keywords: tuple[LabelPath, ...] = ()
+    """The union of flat and hierarchical keywords. A flat one that repeats a name in a path is left out."""
+    faces: tuple[str, ...] = ()
+    """Names on face regions."""
+    taxon: LabelPath = ()
+    """From an ImageCLEF XML file: the ranks down to the species, whose name includes its genus."""
+    facts: dict[str, str] = {}
+    """Further facts under lower-case names; from ImageCLEF XML: `type`, `author`, `plant`, `content`, `locality`."""

@@ -1,0 +1,1 @@
+"""The CQQL query language."""

@@ -1,0 +1,1 @@
+"""Runs a query over a collection."""
