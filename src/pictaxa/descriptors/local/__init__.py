@@ -1,0 +1,1 @@
+"""Descriptors with a row for each point or block of a photo."""

@@ -1,0 +1,1 @@
+"""Descriptors of an object's outline, and the mask that they start from."""

@@ -1,0 +1,1 @@
+"""Descriptors of texture and edges, some with colour."""
