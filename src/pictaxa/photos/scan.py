@@ -1,0 +1,212 @@
+"""Finding the photos below a folder, and their sidecars, without opening any file."""
+
+import fnmatch
+import os
+import re
+import stat
+import unicodedata
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from operator import itemgetter
+from pathlib import Path
+from typing import NamedTuple
+
+from pictaxa.errors import PictaxaError, UnreadablePhoto
+
+RAW_EXTENSIONS = frozenset({
+    "3fr", "arw", "cr2", "cr3", "crw", "dcr", "dng", "erf", "iiq", "kdc", "mef", "mos", "mrw", "nef", "nrw", "orf",
+    "pef", "raf", "rw2", "rwl", "sr2", "srf", "srw",
+})  # fmt: skip
+_CAMERA_EXTENSIONS = RAW_EXTENSIONS | {"jpg", "jpeg", "jpe", "heic", "heif", "hif"}
+EXTENSIONS = _CAMERA_EXTENSIONS | {"jfif", "png", "tif", "tiff", "webp", "avif", "gif", "bmp"}
+
+_SYSTEM_FOLDERS = frozenset({
+    "@eadir", "@recycle", "@recently-snapshot", "#recycle", "#snapshot", "$recycle.bin", "recycler",
+    "system volume information", "__macosx", "lost+found",
+})  # fmt: skip
+_PREVIEW_CACHE = ".lrdata"
+
+_Sidecars = dict[str, list[tuple[str, str]]]
+"""A folder's sidecars, as (path, stamp), under their folded names."""
+
+
+class Entry(NamedTuple):
+    """One image file as the file system shows it."""
+
+    path: str
+    """Relative, with `/`, spelled as on disk."""
+    size: int
+    mtime_ns: int
+    sidecars: tuple[str, ...] = ()
+    """Relative paths of IMG.xmp, IMG.jpg.xmp and IMG.xml, in that order: a later one outranks an earlier one."""
+    stamp: str = ""
+    """Changes whenever a sidecar appears, changes or goes. Empty if there is none."""
+
+
+@dataclass
+class Scan:
+    """The image files below a folder."""
+
+    entries: list[Entry] = field(default_factory=list)
+    """Sorted by path."""
+    unreadable: dict[str, str] = field(default_factory=dict)
+    """The cause for each folder or file that could not be examined. Nothing there may be taken as gone."""
+
+
+def scan(root: Path, exclude: Sequence[str] = ()) -> Scan:
+    """Walk `root`, passing over dot files, system folders and whatever `exclude` matches.
+
+    Links are followed, but each folder is visited once, and under its real name if it has one below `root`.
+    """
+    found = Scan()
+    pending = deque([""])
+    try:
+        # A link to a folder above the root would pull in the root's neighbours.
+        visited = {_identity(parent) for parent in root.resolve().parents}
+        while pending:
+            prefix = pending.popleft()
+            folders = _visit(root, prefix, exclude, visited, found)
+            pending.extendleft(path for path, is_link in folders if not is_link)
+            pending.extend(path for path, is_link in folders if is_link)
+    except OSError as error:
+        raise PictaxaError(
+            f"Cannot read the folder {display(str(root))}: {_cause(error)}. Check the path, and that its drive is there."
+        ) from error
+    found.entries.sort(key=itemgetter(0))
+    return found
+
+
+def entry(path: Path) -> Entry:
+    """One file with its sidecars, relative to its own folder."""
+    try:
+        status = path.stat()
+    except OSError as error:
+        raise UnreadablePhoto(_cause(error)) from error
+    sidecars: _Sidecars = {}
+    stem = _fold(path.stem)
+    if os.access(path.parent, os.R_OK):
+        for item in _listing(path.parent):
+            name = _fold(item.name)
+            if name.startswith(stem) and name.endswith((".xmp", ".xml")) and item.is_file():
+                sidecars.setdefault(name, []).append((item.name, _stamp(item.stat())))
+    return _entry(path.name, _fold(path.name), status, sidecars)
+
+
+def matches(path: str, globs: Sequence[str]) -> bool:
+    """Whether a glob matches the whole relative path, a folder's path or any one name in it, in NFC and any case."""
+    if not globs:
+        return False
+    match = _pattern(tuple(globs)).match
+    names = _fold(path).split("/")
+    return any(match(name) or match("/".join(names[:depth])) for depth, name in enumerate(names, 1))
+
+
+def display(path: str) -> str:
+    """The path as it is printed: in NFC, with `\\xe9` for a byte that is no text."""
+    if path.isascii():
+        return path
+    return unicodedata.normalize("NFC", os.fsencode(path).decode("utf-8", "backslashreplace"))
+
+
+def is_raw(path: str) -> bool:
+    """Whether the name is that of a camera's RAW file."""
+    return path.rpartition(".")[2].lower() in RAW_EXTENSIONS
+
+
+def twin_key(path: str, taken: str | None) -> str | None:
+    """What the RAW and the JPEG or HEIC of one exposure share: folder, stem and wall-clock time.
+
+    None for a file that can have no twin, since it is of another format or has no time of day.
+    """
+    stem, _, extension = _fold(display(path)).rpartition(".")
+    if taken is None or "T" not in taken or extension not in _CAMERA_EXTENSIONS:
+        return None
+    return f"{stem}@{taken[: len('2000-01-01T00:00:00')]}"
+
+
+def _visit(
+    root: Path, prefix: str, exclude: Sequence[str], visited: set[tuple[int, int]], found: Scan
+) -> list[tuple[str, bool]]:
+    """Add one folder's photos to `found`. Returns its subfolders' prefixes, and whether each is a link."""
+    try:
+        identity = _identity(root / prefix)
+        if identity in visited and identity[1]:  # some network drives number every folder 0
+            return []
+        visited.add(identity)
+        items = _listing(root / prefix)
+    except OSError as error:
+        if not prefix:
+            raise
+        found.unreadable[prefix[:-1]] = _cause(error)
+        return []
+
+    folders, photos = [], []
+    sidecars: _Sidecars = {}
+    for item in items:
+        path, name = prefix + item.name, _fold(item.name)
+        extension = name[name.rfind(".") + 1 :] if "." in name else ""
+        try:
+            if extension in ("xmp", "xml") and item.is_file():
+                sidecars.setdefault(name, []).append((path, _stamp(item.stat())))
+            elif _is_hidden(name) or (exclude and matches(path, exclude)):
+                continue
+            elif item.is_dir():
+                folders.append((path + "/", item.is_symlink()))
+            elif extension in EXTENSIONS:
+                photos.append((path, name, item.stat()))
+            elif item.is_symlink():
+                item.stat()  # a dead link may stand for a folder on a drive that is unplugged
+        except OSError as error:
+            found.unreadable[path] = _cause(error)
+    found.entries += (_entry(*photo, sidecars) for photo in photos if stat.S_ISREG(photo[2].st_mode))
+    return sorted(folders)
+
+
+def _entry(path: str, name: str, status: os.stat_result, sidecars: _Sidecars) -> Entry:
+    if not sidecars:
+        return Entry(path, status.st_size, status.st_mtime_ns)
+    stem = name.rpartition(".")[0]
+    paths: tuple[str, ...] = ()
+    stamp = ""
+    for kind, key in enumerate((stem + ".xmp", name + ".xmp", stem + ".xml")):
+        if key in sidecars:
+            for sidecar, state in sorted(sidecars[key]):
+                paths += (sidecar,)
+                stamp += f"{kind}:{state};"
+    return Entry(path, status.st_size, status.st_mtime_ns, paths, stamp)
+
+
+def _stamp(status: os.stat_result) -> str:
+    return f"{status.st_size:x}:{status.st_mtime_ns:x}"
+
+
+def _listing(folder: Path) -> list[os.DirEntry[str]]:
+    with os.scandir(folder) as items:
+        return list(items)
+
+
+def _identity(folder: Path) -> tuple[int, int]:
+    status = folder.stat()
+    return status.st_dev, status.st_ino
+
+
+def _is_hidden(name: str) -> bool:
+    return name[0] == "." or name in _SYSTEM_FOLDERS or name.endswith(_PREVIEW_CACHE)
+
+
+def _fold(text: str) -> str:
+    return text.lower() if text.isascii() else unicodedata.normalize("NFC", text.casefold())
+
+
+@lru_cache(maxsize=16)
+def _pattern(globs: tuple[str, ...]) -> re.Pattern[str]:
+    """Each glob also matches its own spelling, so that a folder named `[old]` can be typed as it is."""
+    tidy = [_fold(glob).replace(os.sep, "/").removeprefix("./").strip("/") for glob in globs]
+    tidy += [glob.removeprefix("**/") for glob in tidy]
+    return re.compile("|".join(rf"{fnmatch.translate(glob)}|{re.escape(glob)}\Z" for glob in tidy))
+
+
+def _cause(error: OSError) -> str:
+    return (error.strerror or str(error)).lower()

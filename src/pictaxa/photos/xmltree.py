@@ -1,0 +1,11 @@
+"""XML from other programs, parsed without expanding entities or fetching anything."""
+
+from typing import Any
+
+
+def parse(data: bytes) -> Any:
+    """The root as an lxml element. Raises SyntaxError."""
+    from lxml import etree
+
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
+    return etree.fromstring(data, parser)
