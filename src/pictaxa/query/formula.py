@@ -165,7 +165,7 @@ class Formula:
     def _by_blocks(self, block: Callable[[list[Any]], Any], arrays: list[Any], kind: type) -> np.ndarray:
         """Apply `block` to slices along the first axis. An array that is broadcast along it is passed whole."""
         arrays = [np.asarray(array) for array in arrays]
-        result = np.empty(np.broadcast_shapes(*{array.shape for array in arrays}), kind)
+        result: np.ndarray = np.empty(np.broadcast_shapes(*{array.shape for array in arrays}), kind)
         rows = np.atleast_1d(result)
         cells = min(_BLOCK, _MOST_CELLS // (len(self._circuit) + 2 * len(arrays)))
         step = max(1, cells * len(rows) // max(1, rows.size))

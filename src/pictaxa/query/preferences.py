@@ -14,6 +14,8 @@ import numpy as np
 from pictaxa.query.formula import Formula, Values
 
 LEAST_WEIGHT = 0.01
+LEAST_TOP_WEIGHT = 0.3
+"""Where only the weighted operands tell photos apart, the largest weight is at least this."""
 MOST_PAIRS = 20_000
 _PAIRS_PER_EXAMPLE = 3_000
 _MISTAKES = 0.05
@@ -38,21 +40,21 @@ def fit_weights(formula: Formula, values: Values, pairs: np.ndarray, restarts: i
     if not len(pairs):
         return np.ones(count)
     values, pairs = _involved(values, pairs)
+    options = {"maxiter": 150, "ftol": 1e-8} if restarts else {"maxiter": 30, "ftol": 1e-4}
+
+    def descend(start: np.ndarray, least: np.ndarray) -> tuple[float, np.ndarray]:
+        bounds = [*((bound, 1.0) for bound in least), (-4.0, 6.0)]
+        problem = (formula, values, pairs)
+        fit = minimize(_loss, np.append(start, 0.5), problem, "L-BFGS-B", jac=True, bounds=bounds, options=options)
+        return fit.fun, fit.x[:-1]
+
+    least = np.full(count, LEAST_WEIGHT)
     starts = [np.ones(count), *np.random.default_rng(0).uniform(0.05, 1, (restarts, count))]
-    bounds = [(LEAST_WEIGHT, 1.0)] * count + [(-4.0, 6.0)]
-    fits = [
-        minimize(
-            _loss,
-            np.append(start, 0.5),
-            (formula, values, pairs),
-            method="L-BFGS-B",
-            jac=True,
-            bounds=bounds,
-            options={"maxiter": 150 if restarts else 30, "ftol": 1e-8 if restarts else 1e-4},
-        )
-        for start in starts
-    ]
-    return min(fits, key=lambda fit: fit.fun).x[:-1]
+    _, weights = min((descend(start, least) for start in starts), key=lambda fit: fit[0])
+    if weights.max() < LEAST_TOP_WEIGHT and np.ptp(formula.score(values, np.zeros(count))) == 0:
+        least[weights.argmax()] = LEAST_TOP_WEIGHT
+        _, weights = descend(weights * LEAST_TOP_WEIGHT / weights.max(), least)
+    return weights
 
 
 def _loss(point: np.ndarray, formula: Formula, values: Values, pairs: np.ndarray) -> tuple[float, np.ndarray]:
