@@ -15,6 +15,7 @@ from pictaxa.learning.step import State, Step
 MOST_WORDS = 20_000
 Words = Annotated[int, Meta(ge=1, le=MOST_WORDS)]
 Positive = Annotated[float, Meta(gt=0, le=1e12)]
+Ridge = Annotated[float, Meta(ge=1e-3, le=1e12)]
 
 
 @dataclass(frozen=True)

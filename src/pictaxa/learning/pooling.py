@@ -1,0 +1,103 @@
+"""Logarithmic pooling: several models' probabilities as one, with weights of greatest likelihood."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from pictaxa.learning.kernels import sigmoid
+from pictaxa.learning.step import State
+
+SHARED_PULL = 1.0
+"""The precision of the prior that draws the weights of all labels towards an equal share for each model."""
+OWN_PULL = 30.0
+"""The same for a single label's weights, towards those of all labels. Only a frequent label gets its own way."""
+LEAST_WEIGHT = 0.01
+"""Keeps the order of the scores even where too few examples say that it is worthless."""
+_LEAST = 1e-7
+
+
+def fit_pool(probabilities: np.ndarray, truth: np.ndarray, groups: list[np.ndarray]) -> State:
+    """From probabilities[models, n, labels] and truth[n, labels] of 1, 0 and -1.
+
+    Each of the one-of `groups` of columns has one weight per model. The other columns have their own, and a bias.
+    """
+    evidence = _evidence(probabilities, groups)
+    weights, biases = np.zeros((len(evidence), truth.shape[1])), np.zeros(truth.shape[1])
+    alone = np.ones(truth.shape[1], dtype=bool)
+    for group in groups:
+        alone[group] = False
+        weights[:, group] = _group_weights(evidence[:, :, group], truth[:, group])[:, None]
+    if alone.any():
+        weights[:, alone], biases[alone] = _label_weights(evidence[:, :, alone], truth[:, alone])
+    return {"weights": weights, "biases": biases, "groups": groups}
+
+
+def pooled(pool: State, probabilities: np.ndarray) -> np.ndarray:
+    """float32[n, labels]. A one-of group sums to 1."""
+    total = np.einsum("mnl,ml->nl", _evidence(probabilities, pool["groups"]), pool["weights"]) + pool["biases"]
+    result = sigmoid(total)
+    for group in pool["groups"]:
+        result[:, group] = np.exp(_log_softmax(total[:, group]))
+    return result.astype(np.float32)
+
+
+def _evidence(probabilities: np.ndarray, groups: list[np.ndarray]) -> np.ndarray:
+    """Log-odds, but log probabilities within a one-of group."""
+    bounded = probabilities.astype(np.float64).clip(_LEAST, 1 - _LEAST)
+    evidence = np.log(bounded / (1 - bounded))
+    for group in groups:
+        evidence[:, :, group] = np.log(bounded[:, :, group])
+    return evidence
+
+
+def _log_softmax(values: np.ndarray) -> np.ndarray:
+    shifted = values - values.max(axis=1, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+
+
+def _group_weights(evidence: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    known = (truth > 0).any(axis=1)
+    present, evidence = truth[known] > 0, np.ascontiguousarray(evidence[:, known])
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        logs = _log_softmax(np.tensordot(weights, evidence, 1))
+        return -logs[present].sum(), np.tensordot(evidence, np.exp(logs) - present, 2)
+
+    return _most_probable(loss, np.full(len(evidence), 1 / len(evidence)), SHARED_PULL, len(evidence))
+
+
+def _label_weights(evidence: np.ndarray, truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Weights [models, labels] and biases [labels]: first with one set of weights for all labels, then from there."""
+    models, _, labels = evidence.shape
+    evidence = np.ascontiguousarray(evidence.transpose(2, 0, 1))
+    present, said = truth.T > 0, truth.T >= 0
+
+    def loss(values: np.ndarray) -> tuple[float, np.ndarray]:
+        weights = values[:-labels].reshape(-1, 1, models)
+        total = (weights @ evidence)[:, 0] + values[-labels:, None]
+        softplus = np.maximum(total, 0) + np.log1p(np.exp(-np.abs(total)))
+        errors = (np.exp(total - softplus) - present) * said
+        slopes = (evidence @ errors[:, :, None]).reshape(-1, weights.size).sum(axis=0)
+        return (softplus - total * present)[said].sum(), np.append(slopes, errors.sum(axis=1))
+
+    shared = _most_probable(loss, np.append(np.full(models, 1 / models), np.zeros(labels)), SHARED_PULL, models)
+    start = np.append(np.tile(shared[:models], labels), shared[models:])
+    own = _most_probable(loss, start, OWN_PULL, models * labels)
+    return own[:-labels].reshape(labels, models).T, own[-labels:]
+
+
+def _most_probable(
+    loss: Callable[[np.ndarray], tuple[float, np.ndarray]], centre: np.ndarray, pull: float, weights: int
+) -> np.ndarray:
+    """The minimum of `loss` plus a Gaussian prior about `centre`. The first values are weights, the rest biases."""
+    from scipy.optimize import Bounds, minimize
+
+    is_weight = np.arange(len(centre)) < weights
+    precision = np.where(is_weight, pull, 0.1)
+
+    def objective(values: np.ndarray) -> tuple[float, np.ndarray]:
+        value, slopes = loss(values)
+        return value + precision @ (values - centre) ** 2 / 2, slopes + precision * (values - centre)
+
+    bounds = Bounds(np.where(is_weight, LEAST_WEIGHT, -np.inf))
+    return minimize(objective, centre, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-7}).x

@@ -1,0 +1,54 @@
+"""What the SVMs and their kin share: they give margins, which a sigmoid turns into probabilities."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from pictaxa.labels.targets import ABSENT, PRESENT, UNSAID, Targets
+from pictaxa.learning.batch import Batch
+from pictaxa.learning.features import VectorStep
+from pictaxa.learning.folds import Folds
+from pictaxa.learning.kernels import sigmoid
+from pictaxa.learning.pooling import fit_pool, pooled
+from pictaxa.learning.step import Learned, State
+
+
+def signs_of(targets: Targets) -> np.ndarray:
+    """int8[n, labels]: +1 for present, -1 for absent and 0 for not said."""
+    return (targets.values == PRESENT).astype(np.int8) - (targets.values == ABSENT)
+
+
+@dataclass(frozen=True)
+class MarginStep(VectorStep):
+    """A step that learns one margin per label, against the rest. Its sigmoid is fitted on held-out margins (Platt)."""
+
+    @abstractmethod
+    def learn_margins(self, features: State, vectors: np.ndarray, signs: np.ndarray, folds: Folds) -> Learned:
+        """The machine, and held-out margins in place of scores. `features` is the state that gave the vectors."""
+
+    @abstractmethod
+    def margins(self, machine: State, vectors: np.ndarray) -> np.ndarray:
+        """[n, labels]: above 0 for present, and about 1 where that is clear."""
+
+    def learn(self, batch: Batch, targets: Targets, folds: Folds) -> Learned:
+        features, vectors = self.learn_vectors(batch)
+        machine, margins, notes = self.learn_margins(features, vectors, signs_of(targets), folds)
+        rough = sigmoid(2 * margins)[None]
+        platt = fit_pool(rough, np.where(folds.fair(targets), targets.values, UNSAID), targets.one_of)
+        return Learned({"features": features, "machine": machine, "platt": platt}, pooled(platt, rough), notes)
+
+    def apply(self, state: State, batch: Batch) -> np.ndarray:
+        margins = self.margins(state["machine"], self.vectors(state["features"], batch))
+        return pooled(state["platt"], sigmoid(2 * margins)[None])
+
+    def fit_each_fold(
+        self, fit: Callable[[np.ndarray, np.ndarray], State], vectors: np.ndarray, signs: np.ndarray, folds: Folds
+    ) -> Learned:
+        """`learn_margins` for a `fit(vectors, signs)` whose folds share no work."""
+
+        def score(training: np.ndarray, held: np.ndarray) -> np.ndarray:
+            return self.margins(fit(vectors[training], signs[training]), vectors[held])
+
+        return Learned(fit(vectors, signs), folds.held_out(signs.shape[1], score))
