@@ -1,0 +1,36 @@
+"""The species and taxonomy in the XML files of the ImageCLEF plant task."""
+
+from collections import Counter
+from itertools import pairwise
+
+from pictaxa.labels.claims import Claims, Saying
+from pictaxa.labels.reading import Reading
+from pictaxa.labels.vocabulary import label_key
+from pictaxa.photos.metadata import LabelPath
+
+
+def read(reading: Reading) -> Claims:
+    """A taxon is one label even where the files disagree on the ranks above it: it gets its commonest parent."""
+    files = [file for file in reading.with_left_sidecars if file.metadata.taxon]
+    taxa = Counter(file.metadata.taxon for file in files)
+    links: Counter[tuple[str, str]] = Counter()
+    for taxon, times in taxa.items():
+        for parent, child in pairwise(taxon):
+            if label_key(parent) != label_key(child):
+                links[label_key(child), parent] += times
+    parents = dict(sorted(links, key=lambda link: (links[link], link)))
+    sayings = {taxon: Saying((_lineage(taxon[-1], parents),), complete=True) for taxon in taxa}
+    claims = Claims("ImageCLEF XML", [(file.photo, file.path, sayings[file.metadata.taxon]) for file in files])
+    if not files:
+        claims.refusal = (
+            "No photo has an ImageCLEF XML file that names a species. Put each beside its photo, under the same name "
+            "(12.jpg, 12.xml), or choose another source with --labels."
+        )
+    return claims
+
+
+def _lineage(name: str, parents: dict[str, str]) -> LabelPath:
+    line = [name]
+    while (parent := parents.get(label_key(line[-1]))) and parent not in line:
+        line.append(parent)
+    return tuple(reversed(line))
