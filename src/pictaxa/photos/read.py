@@ -1,57 +1,129 @@
-"""Reading one photo: what is known of it without decoding, and its pixels."""
+"""Reading one photo: what is known of it without decoding, and its pixels. Any thread may call these."""
 
-import io
+import re
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
 import xxhash
-from PIL import Image, ImageOps
+from PIL import Image
 
 from pictaxa.errors import UnreadablePhoto
-from pictaxa.photos import imageclef, xmltree
+from pictaxa.photos import colour, merge
+from pictaxa.photos.formats.base import Layout, Pixels, Source
 from pictaxa.photos.metadata import Metadata
 from pictaxa.photos.picture import Picture
-from pictaxa.photos.scan import Entry
+from pictaxa.photos.scan import Entry, is_raw
+
+MAX_KEPT_PIXELS = 64_000_000
+"""A larger picture is only offered reduced."""
+
+_SIGNATURES = re.compile(
+    rb"(?P<jpeg>\xff\xd8\xff)|(?P<png>\x89PNG)|(?P<webp>RIFF....WEBP)|(?P<raw>....ftypcrx |FUJIFILM|II\*\0....CR)"
+    rb"|(?P<heif>....ftyp)|(?P<tiff>II[*+]\0|MM\0[*+])|(?P<plain>GIF8|BM)",
+    re.DOTALL,
+)
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_WORKING_SIDE = 1024
+_LARGE_PIXELS = 30_000_000
+_one_large_decode = threading.Lock()
 
 
 class Inspected(NamedTuple):
     """What a file and its sidecars tell without any pixel being decoded."""
 
     image_hash: bytes
+    """16 bytes of XXH3 over the coded picture. Rewriting metadata, the orientation included, does not change it."""
     orientation: int
+    """From 1 to 8, as in EXIF. The same hash with another orientation is the same picture, turned."""
     metadata: Metadata
 
 
 def inspect(root: Path, entry: Entry) -> Inspected:
-    """Raises UnreadablePhoto."""
-    data, orientation, size = _open(root / entry.path)
-    fields = {}
-    for sidecar in entry.sidecars:
-        if sidecar.lower().endswith(".xml"):
-            fields = imageclef.read(xmltree.parse((root / sidecar).read_bytes()))
-    return Inspected(xxhash.xxh3_128_digest(data), orientation, Metadata(*size, **fields))
+    """Raises UnreadablePhoto, and nothing else. Damaged metadata is noted in the log and left out."""
+    path = root / entry.path
+    with _as_unreadable(), path.open("rb") as file:
+        source = Source(file, path, entry.path)
+        layout = _parse(source)
+        digest = xxhash.xxh3_128()
+        for part in layout.content():
+            digest.update(part)
+        metadata = merge.metadata(source, layout, [root / sidecar for sidecar in entry.sidecars])
+        return Inspected(digest.digest(), layout.orientation, metadata)
 
 
 def open_picture(path: Path) -> Picture:
-    """Raises UnreadablePhoto, now or when pixels are first asked for."""
-    data, _, size = _open(path)
-
-    def decode(reduction: int) -> Image.Image:
-        try:
-            image = Image.open(io.BytesIO(data))
-            image.draft("RGB", (max(1, image.width // reduction), max(1, image.height // reduction)))
-            return ImageOps.exif_transpose(image).convert("RGB")
-        except Exception as error:
-            raise UnreadablePhoto(str(error)) from error
-
-    return Picture(size, decode, (1, 2, 4, 8) if data[:2] == b"\xff\xd8" else (1,))
+    """Raises UnreadablePhoto, now or when pixels are first asked for. The picture holds no file open."""
+    with _as_unreadable(), path.open("rb") as file:
+        source = Source(file, path, str(path))
+        pixels = _parse(source).pixels()
+    return Picture(pixels.size, partial(_decode, source, pixels), _reductions(pixels))
 
 
-def _open(path: Path) -> tuple[bytes, int, tuple[int, int]]:
+def _parse(source: Source) -> Layout:
+    """The first bytes name the format. The extension only tells a RAW file from the TIFF that it is modelled on."""
+    if not len(source):
+        raise UnreadablePhoto("the file is empty")
+    match = _SIGNATURES.match(source[:16])
+    name = match.lastgroup if match else None
+    if name in ("tiff", None) and is_raw(source.path.name):
+        name = "raw"
+    if name is None:
+        raise UnreadablePhoto("it is not an image, or its start is damaged")
+    return import_module(f"pictaxa.photos.formats.{name}").parse(source)
+
+
+def _reductions(pixels: Pixels) -> list[int]:
+    """The format's own shortcuts, and for a slow decoder one size that serves most uses, so that it runs only once."""
+    width, height = pixels.size
+    offered = {1, *pixels.shortcuts}
+    if 2 not in offered:
+        offered.add(max(1, min(width, height) // _WORKING_SIDE, 2 * (width * height > MAX_KEPT_PIXELS)))
+    return sorted(r for r in offered if width * height <= MAX_KEPT_PIXELS * r * r)
+
+
+def _decode(source: Source, pixels: Pixels, reduction: int) -> Image.Image:
+    large = pixels.size[0] * pixels.size[1] > _LARGE_PIXELS and not pixels.streams
+    with _as_unreadable():
+        with _one_large_decode if large else nullcontext():
+            image = pixels.decode(reduction)
+            image.load()
+            profile = pixels.profile or image.info.get("icc_profile")
+            if not isinstance(profile, bytes) or image.mode == "LAB":
+                profile = b""
+            remaining = 1 if max(image.size) < max(pixels.size) else reduction
+            image = colour.flatten(image, remaining, pixels.bits)
+        converted = colour.to_srgb(image, profile)
+        if converted is None:
+            source.warn("its colour profile was ignored: it is damaged, or is for another kind of image")
+            converted = image.convert("RGB")
+        return converted.transpose(_TURNS[pixels.turn]) if pixels.turn in _TURNS else converted
+
+
+@contextmanager
+def _as_unreadable() -> Iterator[None]:
+    """Decoders answer damaged files with exceptions of every kind."""
     try:
-        data = path.read_bytes()
-        image = Image.open(io.BytesIO(data))
-        orientation = image.getexif().get(274, 1)
+        yield
+    except UnreadablePhoto:
+        raise
+    except MemoryError as error:
+        raise UnreadablePhoto("there is not enough memory to read it") from error
+    except ImportError as error:
+        raise UnreadablePhoto(f"the library for its format cannot be loaded ({error})") from error
     except Exception as error:
-        raise UnreadablePhoto(str(error)) from error
-    return data, orientation, (image.height, image.width) if orientation > 4 else image.size
+        if isinstance(error, OSError) and error.strerror:
+            raise UnreadablePhoto(error.strerror.lower()) from error
+        raise UnreadablePhoto(f"it is damaged or of an unsupported kind ({' '.join(str(error).split())})") from error

@@ -72,7 +72,7 @@ def scan(root: Path, exclude: Sequence[str] = ()) -> Scan:
             pending.extend(path for path, is_link in folders if is_link)
     except OSError as error:
         raise PictaxaError(
-            f"Cannot read the folder {display(str(root))}: {_cause(error)}. Check the path, and that its drive is there."
+            f"Cannot read the folder {display(str(root))}: {_cause(error)}. Check the path and its drive."
         ) from error
     found.entries.sort(key=itemgetter(0))
     return found
