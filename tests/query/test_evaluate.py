@@ -91,6 +91,6 @@ def test_what_can_still_match():
     formula = Query("(year = 1 or month = 2^0) and (a or width = 3) and not height = 4").formula()
     year, month, _, width, height = formula.atoms
     known = {year: [1, 0, 1, 1], month: [1, 1, 1, 1], width: [0, 0, 0, 1], height: [0, 0, 1, 0]}
-    assert formula.possible(known, 4).tolist() == [True, False, False, True]
-    assert formula.possible(known | {Label("a"): np.zeros(4)}, 4).tolist() == [False, False, False, True]
-    assert Query("a and not a").formula().possible({}, 2).tolist() == [False, False]
+    assert formula.bound(known).tolist() == [1, 0, 0, 1]
+    assert formula.bound(known, np.minimum).tolist() == [0, 0, 0, 1]
+    assert formula.bound(known | {Label("a"): [0.2, np.nan, np.nan, 0]}).tolist() == [0.2, 0, 0, 1]

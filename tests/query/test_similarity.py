@@ -20,8 +20,8 @@ def test_distances_on_the_globe(places, km, paper):
     assert paper_gps(*places) == pytest.approx(paper, abs=1e-4)
 
 
-def test_closeness_halves_and_an_unknown_place_is_far():
-    assert closeness(np.array([0, 10, 20, great_circle(np.nan, 0, 0, 0)]), 10).tolist() == [1, 0.5, 0.25, 0]
+def test_closeness_falls_and_an_unknown_place_is_far():
+    assert closeness(np.array([0, 10, 30, great_circle(np.nan, 0, 0, 0)]), 10).tolist() == [1, 0.5, 0.25, 0]
 
 
 def test_z_scores_follow_the_normal_curve_row_by_row():

@@ -3,6 +3,7 @@ import pytest
 
 from pictaxa.labels.vocabulary import Vocabulary
 from pictaxa.query import Query
+from pictaxa.query.syntax import Label
 from tests.query.formulas import all_worlds, random_formula
 
 TREES = Vocabulary(
@@ -80,6 +81,11 @@ def test_only_labels_that_matter_are_asked_for():
     assert [str(atom) for atom in Query("man and woman").formula(SCENES).atoms] == ["man", "woman", "people"]
 
 
+def test_a_synonym_is_its_label():
+    vocabulary = Vocabulary({"Quercus ilex": None}, synonyms={"holm oak": "Quercus ilex"})
+    assert Query('"Holm oak" and quercus_ilex').evaluate({"Quercus ilex": 0.4}, vocabulary) == 0.4
+
+
 def test_values_that_break_the_rules_are_mended():
     assert Query("people and man").evaluate({"people": 0.1, "man": 0.4}, SCENES) == pytest.approx(0.4)
     assert Query("alone or crowd").evaluate({"alone": 0.9, "crowd": 0.6}, SCENES) == pytest.approx(1)
@@ -91,9 +97,15 @@ def test_effects_follow_the_vocabulary():
     assert (genus.effect, species.effect) == pytest.approx((0.3 / 0.7, -0.7))
 
 
-def test_an_unknown_label_never_rules_a_photo_out():
-    assert Query('Quercus and not "Quercus ilex"').formula(TREES).possible({}, 1).all()
-    assert not Query("Quercus and Acer").formula(TREES).possible({}, 1).any()
+@pytest.mark.parametrize(("vocabulary", "values"), CASES)
+def test_a_score_lies_within_its_bounds_whichever_labels_are_unknown(vocabulary, values):
+    rng = np.random.default_rng(0)
+    known = {Label(label): np.where(rng.random(40) < 0.4, np.nan, value) for label, value in values.items()}
+    for _ in range(40):
+        query = Query(random_formula(rng, list(vocabulary), 2, {})[0])
+        formula, score = query.formula(vocabulary), query.evaluate(values, vocabulary)
+        assert np.all(formula.bound(known, np.minimum) - 1e-12 <= score)
+        assert np.all(score <= formula.bound(known) + 1e-12)
 
 
 def test_a_thousand_species_add_up():

@@ -5,6 +5,7 @@ expansion, and a decision diagram is that expansion with equal parts shared. Equ
 """
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -128,8 +129,16 @@ class Circuit:
         return len(self._sums)
 
     def value(self, chances: Chances) -> Any:
-        """Given booleans, which numpy adds by `or`, this tells instead whether the formula can hold at all."""
         return self._upward(chances)[self._root]
+
+    def bound(self, chances: Chances, pick: np.ufunc) -> Any:
+        """The value if a variable whose chances are NaN always took the branch that `pick` prefers."""
+        values: dict[int, Any] = {FALSE: 0.0, TRUE: 1.0}
+        for node, variable, terms in self._sums:
+            total = sum(chances[variable][value] * values[child] for value, child in terms)
+            children = {child for _, child in terms} | ({FALSE} if len(terms) < len(chances[variable]) else set())
+            values[node] = np.where(np.isnan(total), reduce(pick, (values[child] for child in children)), total)
+        return values[self._root]
 
     def slopes(self, chances: Chances, variables: Sequence[int]) -> tuple[Any, list[Any]]:
         """The value, and its derivative by the chance of value 0 of each of these two-valued variables."""
@@ -146,7 +155,7 @@ class Circuit:
         return values[self._root], list(slopes.values())
 
     def _upward(self, chances: Chances) -> dict[int, Any]:
-        values: dict[int, Any] = {FALSE: np.False_, TRUE: np.True_}
+        values: dict[int, Any] = {FALSE: 0.0, TRUE: 1.0}
         for node, variable, terms in self._sums:
             chance = chances[variable]
             parts = (chance[value] if child == TRUE else chance[value] * values[child] for value, child in terms)

@@ -26,7 +26,7 @@ class Formula:
         self._names = {atom: vocabulary.find(atom.name) or atom.name for atom in own if isinstance(atom, Label)}
         self._choices = Choices(vocabulary, self._names.values())
         self._labels = {name: Label(name) for name in self._choices.labels}
-        self.atoms: tuple[Atom, ...] = tuple({**own, **dict.fromkeys(self._labels.values())})
+        self.atoms: tuple[Atom, ...] = tuple(dict.fromkeys([*map(self.resolve, own), *self._labels.values()]))
         self._diagram = Diagram()
         self._variables: dict[Atom | Choice, int] = {}
         self._fixed: dict[int, float] = {}
@@ -42,6 +42,10 @@ class Formula:
     @property
     def open_weights(self) -> int:
         return len(self._open)
+
+    def resolve(self, atom: Atom) -> Atom:
+        """An atom of the query as it stands in `atoms`: a synonym becomes its label."""
+        return self._labels[self._names[atom]] if isinstance(atom, Label) else atom
 
     def score(self, values: Values, weights: Sequence[Any] | np.ndarray | None = None) -> np.ndarray:
         """The score, in the shape to which values and weights broadcast. `weights` fill the `^?`, and start at 1."""
@@ -64,20 +68,14 @@ class Formula:
             table[row] = entry
         return table[0], table[1:]
 
-    def possible(self, known: Values, length: int) -> np.ndarray:
-        """bool[length]: whether some values of the other atoms and of the open weights give a score above 0."""
-        vague = {atom: known.get(atom, np.float64(0.5)) for atom in self.atoms}
-        labels_known = all(atom in known for atom in self._labels.values())
+    def bound(self, known: Values, pick: np.ufunc = np.maximum) -> np.ndarray:
+        """A score that cannot be passed, whatever the values that are missing or NaN; with `np.minimum`, from below."""
 
         def block(arrays: list[Any]) -> Any:
-            chances = self._chances(dict(zip(vague, arrays, strict=True)), [0.5] * len(self._open))
-            allowed = [[np.greater(chance, 0) for chance in variable] for variable in chances]
-            for key, variable in self._variables.items():
-                if isinstance(key, Choice) and not labels_known:
-                    allowed[variable] = [np.True_] * len(allowed[variable])
-            return self._circuit.value(allowed)
+            chances = self._chances(dict(zip(self.atoms, arrays, strict=True)), [np.nan] * len(self._open))
+            return self._circuit.bound(chances, pick)
 
-        return np.broadcast_to(self._by_blocks(block, list(vague.values()), np.float64) > 0, length)
+        return self._by_blocks(block, [known.get(atom, np.nan) for atom in self.atoms], np.float64)
 
     def effect(self, atom: Atom, values: Values) -> np.ndarray:
         """The score if the atom were true, less the score if it were false. A true label makes its ancestors true."""

@@ -78,14 +78,14 @@ class Query:
     def explain(self, values: Given, vocabulary: Vocabulary | None = None) -> list["Reason"]:
         formula = self.formula(vocabulary)
         bound = _bind(formula, values)
-        return [Reason(atom, bound[atom], formula.effect(atom, bound)) for atom in self.atoms]
+        return [Reason(atom, bound[formula.resolve(atom)], formula.effect(atom, bound)) for atom in self.atoms]
 
     def learn(self, values: Given, pairs: ArrayLike, vocabulary: Vocabulary | None = None) -> "Learned":
         """Learn the `^?` from values [n] and pairs of positions in them, of which the first should rank higher."""
         formula = self._learnable(vocabulary)
         bound = _bind(formula, values)
         bound = dict(zip(bound, np.broadcast_arrays(*map(np.atleast_1d, bound.values())), strict=True))
-        ordered = _positions(pairs, len(bound[self.atoms[0]]))
+        ordered = _positions(pairs, len(bound[formula.atoms[0]]))
         impossible = preferences.impossible(formula, bound, ordered)
         query = self.with_weights(preferences.fit_weights(formula, bound, ordered[~impossible]))
         scores = query.evaluate(bound, vocabulary)

@@ -37,8 +37,8 @@ def great_circle(lat_a: ArrayLike, lon_a: ArrayLike, lat_b: ArrayLike, lon_b: Ar
 
 
 def closeness(km: np.ndarray, half_km: float) -> np.ndarray:
-    """1 at the very place, halved with every `half_km`, and 0 where the distance is unknown."""
-    return np.nan_to_num(np.exp2(-km / half_km))
+    """1 at the very place, 0.5 at `half_km`, and 0 where the distance is unknown. Far places still differ."""
+    return np.nan_to_num(half_km / (half_km + km))
 
 
 def paper_gps(lat_a: ArrayLike, lon_a: ArrayLike, lat_b: ArrayLike, lon_b: ArrayLike) -> np.ndarray:
