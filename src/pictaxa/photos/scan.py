@@ -84,6 +84,8 @@ def entry(path: Path) -> Entry:
         status = path.stat()
     except OSError as error:
         raise UnreadablePhoto(_cause(error)) from error
+    if not stat.S_ISREG(status.st_mode):
+        raise UnreadablePhoto("it is not a file")
     sidecars: _Sidecars = {}
     stem = _fold(path.stem)
     if os.access(path.parent, os.R_OK):
