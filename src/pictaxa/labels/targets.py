@@ -1,5 +1,6 @@
 """Labels as the matrix that steps learn from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -21,6 +22,39 @@ class Targets:
     observations: np.ndarray
     """int[n]: photos of one individual or one burst share a number."""
     vocabulary: Vocabulary
+    optional: frozenset[str] = frozenset()
+    """Members of one-of groups of which a photo may have none. They are learned as independent labels."""
+    presumed: frozenset[str] = frozenset()
+    """Labels, such as keywords, that nobody denied. Silence stands in for ABSENT, so some of their ABSENTs are wrong."""
+
+    @classmethod
+    def of(
+        cls, values: np.ndarray, observations: np.ndarray, vocabulary: Vocabulary, taught: Sequence[str] | None = None
+    ) -> "Targets":
+        """From int8[n, vocabulary]. Unless they are given, the `taught` labels are those that some photo has."""
+        at = {label: column for column, label in enumerate(vocabulary)}
+        present, absent = values == PRESENT, values == ABSENT
+        seen = {label for label, column in at.items() if present[:, column].any()}.union(taught or ())
+        optional, members = set(), set()
+        for group in vocabulary.one_of:
+            if absent[:, [at[label] for label in group]].all(axis=1).any():
+                optional.update(group)
+            elif len(seen.intersection(group)) > 1:
+                members.update(seen.intersection(group))
+        shown = seen - (vocabulary.implied(members) - members)
+        labels = tuple(taught or (label for label in vocabulary if label in shown))
+        targets = cls(labels, values[:, [at[label] for label in labels]], observations, vocabulary, frozenset(optional))
+        for columns in targets.one_of:  # a photo that has two members of a group is an example of neither
+            torn = (targets.values[:, columns] == PRESENT).sum(axis=1) > 1
+            targets.values[np.ix_(torn, columns)] = UNSAID
+        labelled = (values != UNSAID).any(axis=1)
+        presumed = set()
+        for column in targets.independent:
+            said = targets.values[:, column]
+            if (said == ABSENT).sum() <= (said[labelled] == UNSAID).sum():
+                said[said == UNSAID] = ABSENT
+                presumed.add(labels[column])
+        return replace(targets, presumed=frozenset(presumed))
 
     def __len__(self) -> int:
         return len(self.values)
@@ -31,23 +65,12 @@ class Targets:
 
     @cached_property
     def one_of(self) -> list[np.ndarray]:
-        """The columns of each one-of group."""
-        return one_of_columns(self.labels, self.vocabulary)
+        """The columns of each one-of group of which every photo has a member."""
+        position = {label: column for column, label in enumerate(self.labels) if label not in self.optional}
+        groups = ([position[label] for label in group if label in position] for group in self.vocabulary.one_of)
+        return [np.array(sorted(columns)) for columns in groups if len(columns) > 1]
 
     @cached_property
     def independent(self) -> np.ndarray:
-        """The columns that are in no one-of group."""
-        return independent_columns(self.labels, self.vocabulary)
-
-
-def one_of_columns(labels: tuple[str, ...], vocabulary: Vocabulary) -> list[np.ndarray]:
-    """For each one-of group with two or more members among `labels`, their positions."""
-    position = {label: column for column, label in enumerate(labels)}
-    groups = ([position[label] for label in group if label in position] for group in vocabulary.one_of)
-    return [np.array(sorted(columns)) for columns in groups if len(columns) > 1]
-
-
-def independent_columns(labels: tuple[str, ...], vocabulary: Vocabulary) -> np.ndarray:
-    """The positions that `one_of_columns` leaves over."""
-    grouped = [column for columns in one_of_columns(labels, vocabulary) for column in columns]
-    return np.setdiff1d(np.arange(len(labels)), grouped)
+        """The other columns."""
+        return np.setdiff1d(np.arange(len(self.labels)), [column for columns in self.one_of for column in columns])

@@ -22,7 +22,6 @@ STEPS: Registry[Step] = Registry(
         "average": "fusion:Average",
         "best_per_label": "fusion:BestPerLabel",
         "blend": "fusion:Blend",
-        "by_kind": "by_kind:ByKind",
         "per_type": "per_type:PerType",
         "place_prior": "place_prior:PlacePrior",
         "prior_scaling": "prior_scaling:PriorScaling",

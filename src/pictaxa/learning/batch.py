@@ -7,6 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from pictaxa.descriptors import Column, Descriptor
+from pictaxa.labels.facts import unknown_fact
 
 
 class Source(Protocol):
@@ -29,7 +30,7 @@ class Batch:
         """A batch of arrays in memory, all of one length."""
         facts = facts or {}
         length = len(next(iter([*columns.values(), *facts.values()])))
-        return cls(_Arrays(columns, facts), np.arange(length))
+        return cls(Arrays({one.key: column for one, column in columns.items()}, facts), np.arange(length))
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -50,21 +51,16 @@ class Batch:
         return self.source.fact(name, self.rows)
 
 
-NUMERIC_FACTS = ("width", "height", "latitude", "longitude", "rating", "year", "month", "day_of_year")
-
-
-def unknown_fact(name: str, length: int) -> np.ndarray:
-    """A column that knows nothing: float64 NaN for `NUMERIC_FACTS`, and empty strings for every other fact."""
-    return np.full(length, np.nan) if name in NUMERIC_FACTS else np.full(length, "")
-
-
 @dataclass(frozen=True)
-class _Arrays:
-    columns: Mapping[Descriptor, Column]
+class Arrays:
+    """A source in memory."""
+
+    columns: Mapping[str, Column]
+    """By their descriptors' keys."""
     facts: Mapping[str, np.ndarray] = field(default_factory=dict)
 
     def column(self, descriptor: Descriptor, rows: np.ndarray) -> Column:
-        return self.columns[descriptor][rows]
+        return self.columns[descriptor.key][rows]
 
     def fact(self, name: str, rows: np.ndarray) -> np.ndarray:
         return self.facts[name][rows] if name in self.facts else unknown_fact(name, len(rows))

@@ -54,6 +54,17 @@ class Step(ABC):
         """The descriptors that this step reads itself: by default, those among its settings."""
         return tuple(setting for setting in self._settings() if isinstance(setting, Descriptor))
 
+    def first_descriptors(self, state: State) -> tuple[Descriptor, ...]:
+        """Those that `apply` reads for every photo, and that are therefore computed ahead, in one pass.
+
+        Any other is computed when `apply` asks for it. A step that fits parts which it may not use overrides this.
+        """
+        return tuple(one for step in self.walk() for one in step.own_descriptors())
+
+    def facts_used(self, state: State) -> tuple[str, ...]:
+        """The facts that `apply` reads. A model keeps these of its examples, and no others."""
+        return tuple(name for step in self.walk() for name in step.own_facts())
+
     def walk(self) -> Iterator["Step"]:
         """This step and all below it."""
         yield self
