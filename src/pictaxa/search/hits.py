@@ -1,0 +1,45 @@
+"""The table that `search` gives, and its contact sheet."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from pictaxa.photos.scan import display
+from pictaxa.query import Query, Reason
+from pictaxa.results import Table
+
+
+class Hits(Table):
+    """`path` and `score`, best first; if they are explained, also each condition's value and effect."""
+
+    def __init__(
+        self,
+        query: Query,
+        root: Path,
+        files: Sequence[str],
+        scores: np.ndarray,
+        reasons: Sequence[Reason] = (),
+        contradictions: Sequence[tuple[str, str]] = (),
+    ) -> None:
+        self.query = query
+        """With its learned weights in place."""
+        self.reasons = list(reasons)
+        self.contradictions = list(contradictions)
+        """The preferences, each a better and a worse path, that contradict each other."""
+        self._root, self._files = root, files
+        columns = {"path": list(map(display, files)), "score": scores}
+        for reason in reasons:
+            columns |= {f"value of {reason.atom}": reason.value, f"effect of {reason.atom}": reason.effect}
+        super().__init__(columns)
+
+    @property
+    def files(self) -> list[Path]:
+        """Paths by which the photos can be opened from the working folder."""
+        return [self._root / file for file in self._files]
+
+    def save_sheet(self, path: str | Path) -> None:
+        """Write the best photos as one HTML file that needs nothing else."""
+        from pictaxa.search.sheet import write_sheet
+
+        write_sheet(self, Path(path))

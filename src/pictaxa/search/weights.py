@@ -1,0 +1,152 @@
+"""Learns a query's `^?` from photos that a person marks, or else from the collection's labels."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from pictaxa.errors import PictaxaError
+from pictaxa.indexing.photos import Photos, numbered
+from pictaxa.metrics.classification import average_precision
+from pictaxa.progress import count, log, some
+from pictaxa.query import Query
+from pictaxa.query.preferences import pairs_between
+from pictaxa.query.syntax import Place
+from pictaxa.search.conditions import Conditions, Values
+from pictaxa.search.examples import Example, sample
+from pictaxa.search.likeness import REFERENCE_PHOTOS, likeness
+
+MOST_GALLERY = 3_000
+EXAMPLES = 100
+"""So many labelled photos teach the weights, and as many others check them."""
+
+Photo = str | Path
+Pair = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Marks:
+    """What a person said of some results."""
+
+    relevant: tuple[Photo, ...] = ()
+    irrelevant: tuple[Photo, ...] = ()
+    prefer: tuple[tuple[Photo, Photo], ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.relevant or self.irrelevant or self.prefer)
+
+
+def from_marks(conditions: Conditions, query: Query, marks: Marks) -> tuple[Query, list[Pair]]:
+    """The query with its weights, and the preferences that contradict each other.
+
+    Where only one kind of mark is given, a sample of the other photos stands for the other kind.
+    """
+    photos = conditions.photos
+    better, worse = _rows(photos, marks.relevant), _rows(photos, marks.irrelevant)
+    if len(both := np.intersect1d(better, worse)):
+        raise PictaxaError(
+            f"The marks contradict each other: {some(photos.listing.paths[both].tolist())} cannot be both relevant "
+            "and irrelevant. Keep one mark for each photo."
+        )
+    stated = np.concatenate(
+        [pairs_between(better, worse), _rows(photos, (one for pair in marks.prefer for one in pair)).reshape(-1, 2)]
+    )
+    pairs = stated
+    if bool(len(better)) != bool(len(worse)):
+        others = sample(photos, np.setdiff1d(photos.rows, [*better, *worse]), REFERENCE_PHOTOS)
+        presumed = pairs_between(better, others) if len(better) else pairs_between(others, worse)
+        pairs = np.concatenate([stated, presumed])
+    rows = np.unique(pairs)
+    values = conditions.values(rows)
+    if not len(pairs := pairs[photos.usable[pairs].all(axis=1)]):
+        raise PictaxaError("The marks order no two photos that can be read. Mark a relevant and an irrelevant one.")
+    learned = query.learn(values, np.searchsorted(rows, pairs), conditions.vocabulary)
+    circular, impossible, unmet = (
+        _named(photos, rows[found], stated) for found in (learned.circular, learned.impossible, learned.unmet)
+    )
+    if circular:
+        log.warning(f"These preferences contradict each other: {_listed(circular)}.")
+    if impossible:
+        log.warning(f"No weights can put {_listed(impossible)}.")
+    if rivals := sorted(set(unmet).difference(circular, impossible)):
+        log.warning(f"These preferences conflict with the others, and are not met: {_listed(rivals)}.")
+    return learned.query, circular
+
+
+def from_labels(conditions: Conditions, query: Query) -> Query:
+    """By the plant paper's procedure: labelled photos take turns as the query's example, to find their own kind.
+
+    If the weights do worse than all ones for other examples, all ones are kept.
+    """
+    photos, given = conditions.photos, conditions.photos.folder.given()
+    if len({example.name for example in conditions.examples.values()}) != 1:
+        raise PictaxaError(
+            "Labels can teach the ^? only of a query about one example photo, such as like(PHOTO, by=A)^? and "
+            "like(PHOTO, by=B)^?. Mark some results with --relevant and --irrelevant instead."
+        )
+    rows = photos.rows[given.labelled(photos.listing.photos[photos.rows])]
+    rows = photos.ensure(conditions.descriptors.values(), photos.distinct(sample(photos, rows, MOST_GALLERY)))
+    examples = list(_examples(conditions, rows)) if len(rows) else []
+    if not examples:
+        raise PictaxaError(
+            "There is nothing to learn the ^? from: that takes labelled photos of two kinds, and two observations of "
+            "one. Give --labels, or mark some results with --relevant and --irrelevant."
+        )
+    learned = query.learn_by_example(examples[::2], conditions.vocabulary)
+    equal = query.with_weights([1] * query.open_weights)
+    checks = examples[1::2] or examples
+    after, before = (_mean_precision(conditions, one, checks) for one in (learned, equal))
+    log.info(
+        f"Learned from the labels of {count(len(rows), 'photo')}. Mean average precision of "
+        f"{count(len(checks), 'further example')}: {after:.3f}, against {before:.3f} with weights of 1"
+        + ("." if after >= before else ", which are therefore kept.")
+    )
+    return learned if after >= before else equal
+
+
+def _examples(conditions: Conditions, rows: np.ndarray) -> Iterator[tuple[Values, np.ndarray]]:
+    """Each example's gallery leaves out its own observation, whose looks and place would give the answer away."""
+    photos, ids = conditions.photos, conditions.photos.listing.photos[rows]
+    names = [set(labels) for labels in photos.folder.given().names(ids)]
+    observations = numbered(photos.observations(rows), ids)
+    picks = np.random.default_rng(0).permutation(len(rows))[: 2 * EXAMPLES]
+    shared = conditions.values(rows)
+    alike = {
+        atom: likeness(photos, by, photos.column(by, rows[picks]), rows) for atom, by in conditions.descriptors.items()
+    }
+    for number, pick in enumerate(picks):
+        gallery = observations != observations[pick]
+        relevant = np.array([not names[pick].isdisjoint(labels) for labels in names])[gallery]
+        values = shared | {atom: scores[number] for atom, scores in alike.items()}
+        centre = Example(photos, "", rows[pick]).position()
+        for atom in conditions.examples:
+            if isinstance(atom, Place):
+                values[atom] = np.where(np.isnan(centre[0]), 0.5, conditions.place(atom, centre, rows))
+        if relevant.any() and not relevant.all():
+            yield {atom: column[gallery] for atom, column in values.items()}, relevant
+
+
+def _mean_precision(conditions: Conditions, query: Query, examples: list[tuple[Values, np.ndarray]]) -> float:
+    formula = query.formula(conditions.vocabulary)
+    columns = ((relevant[:, None].astype(np.int8), formula.score(values)[:, None]) for values, relevant in examples)
+    return float(np.mean([average_precision(*pair) for pair in columns]))
+
+
+def _rows(photos: Photos, names: Iterable[Photo]) -> np.ndarray:
+    rows: dict[Photo, int] = {}
+    for name in dict.fromkeys(names := list(names)):
+        if (row := Example.named(photos, name).row) is None:
+            raise PictaxaError(f"{name} is not among the photos of {photos.folder.root}. Mark only photos that are.")
+        rows[name] = row
+    return np.array([rows[name] for name in names], np.intp)
+
+
+def _named(photos: Photos, pairs: np.ndarray, stated: np.ndarray) -> list[Pair]:
+    """The paths of those pairs that the person stated."""
+    chosen = set(map(tuple, pairs.tolist())) & set(map(tuple, stated.tolist()))
+    return [(photos.listing.paths[first], photos.listing.paths[second]) for first, second in sorted(chosen)]
+
+
+def _listed(pairs: list[Pair]) -> str:
+    return some([f"{first} before {second}" for first, second in pairs])
