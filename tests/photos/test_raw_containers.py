@@ -31,7 +31,10 @@ def cr3(sensor):
 
     def movie(offset):
         tables = box(b"stsz", struct.pack(">3I", 0, len(sensor), 1)), box(b"co64", struct.pack(">IIQ", 0, 1, offset))
-        track = box(b"trak", box(b"mdia", box(b"minf", box(b"stbl", *tables))))
+        one = struct.pack(">II", 0, 1)
+        where = box(b"dinf", box(b"dref", one, box(b"url ", b"\0\0\0\1")))
+        what = box(b"stsd", one, box(b"CRAW", one, bytes(74)))
+        track = box(b"trak", box(b"mdia", box(b"minf", where, box(b"stbl", what, *tables))))
         return box(b"moov", box(b"uuid", bytes.fromhex("85c0b687820f11e08111f4ce462b6a48"), *notes), track)
 
     return start + movie(len(start + movie(0)) + 8) + box(b"mdat", sensor)

@@ -116,6 +116,14 @@ def test_sidecars_in_any_case_are_found_for_a_folder_and_for_one_file(tmp_path):
     assert entry(tmp_path / "s/IMG.jpg") == scan(tmp_path / "s").entries[0]
 
 
+def test_one_file_sees_a_new_sidecar_in_a_folder_listed_before(tmp_path):
+    touch(tmp_path, "a.jpg")
+    os.utime(tmp_path, (1, 1))
+    assert entry(tmp_path / "a.jpg").sidecars == ()
+    touch(tmp_path, "a.xmp")
+    assert entry(tmp_path / "a.jpg").sidecars == ("a.xmp",)
+
+
 def test_the_stamp_follows_the_sidecars(tmp_path):
     touch(tmp_path, "a.jpg")
     sidecar = tmp_path / "a.xmp"

@@ -90,7 +90,8 @@ def _reductions(pixels: Pixels) -> list[int]:
     width, height = pixels.size
     offered = {1, *pixels.shortcuts}
     if 2 not in offered:
-        offered.add(max(1, min(width, height) // _WORKING_SIDE, 2 * (width * height > MAX_KEPT_PIXELS)))
+        least = 2 if width * height > MAX_KEPT_PIXELS else 1
+        offered.add(max(least, min(width, height) // _WORKING_SIDE))
     return sorted(r for r in offered if width * height <= MAX_KEPT_PIXELS * r * r)
 
 
@@ -107,7 +108,8 @@ def _decode(source: Source, pixels: Pixels, reduction: int) -> Image.Image:
             image = colour.flatten(image, remaining, pixels.bits)
         converted = colour.to_srgb(image, profile)
         if converted is None:
-            source.warn("its colour profile was ignored: it is damaged, or is for another kind of image")
+            if image.mode != "L":  # many programs leave a colour profile on a grey image, to no harm
+                source.warn("its colour profile was ignored: it is damaged, or is for another kind of image")
             converted = image.convert("RGB")
         return converted.transpose(_TURNS[pixels.turn]) if pixels.turn in _TURNS else converted
 

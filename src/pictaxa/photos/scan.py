@@ -4,9 +4,11 @@ import fnmatch
 import os
 import re
 import stat
+import time
 import unicodedata
 from collections import deque
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from operator import itemgetter
@@ -27,6 +29,7 @@ _SYSTEM_FOLDERS = frozenset({
     "system volume information", "__macosx", "lost+found",
 })  # fmt: skip
 _PREVIEW_CACHE = ".lrdata"
+_COARSEST_CLOCK_SECONDS = 2  # FAT's
 
 _Sidecars = dict[str, list[tuple[str, str]]]
 """A folder's sidecars, as (path, stamp), under their folded names."""
@@ -82,18 +85,21 @@ def entry(path: Path) -> Entry:
     """One file with its sidecars, relative to its own folder."""
     try:
         status = path.stat()
+        changed = path.parent.stat().st_mtime
     except OSError as error:
         raise UnreadablePhoto(_cause(error)) from error
     if not stat.S_ISREG(status.st_mode):
         raise UnreadablePhoto("it is not a file")
-    sidecars: _Sidecars = {}
-    stem = _fold(path.stem)
-    if os.access(path.parent, os.R_OK):
-        for item in _listing(path.parent):
-            name = _fold(item.name)
-            if name.startswith(stem) and name.endswith((".xmp", ".xml")) and item.is_file():
-                sidecars.setdefault(name, []).append((item.name, _stamp(item.stat())))
-    return _entry(path.name, _fold(path.name), status, sidecars)
+    # One listing serves all the files of a folder, unless the folder's time is too recent to show a further change.
+    settled = time.time() - changed > _COARSEST_CLOCK_SECONDS
+    names = (_sidecar_names if settled else _sidecar_names.__wrapped__)(path.absolute().parent, changed)
+    name = _fold(path.name)
+    sidecars: _Sidecars = {key: [] for key in _sidecar_keys(name)}
+    for key, found in sidecars.items():
+        for sidecar in names.get(key, ()):
+            with suppress(OSError):
+                found.append((sidecar, _stamp(path.with_name(sidecar).stat())))
+    return _entry(path.name, name, status, sidecars)
 
 
 def matches(path: str, globs: Sequence[str]) -> bool:
@@ -169,15 +175,30 @@ def _visit(
 def _entry(path: str, name: str, status: os.stat_result, sidecars: _Sidecars) -> Entry:
     if not sidecars:
         return Entry(path, status.st_size, status.st_mtime_ns)
-    stem = name.rpartition(".")[0]
     paths: tuple[str, ...] = ()
     stamp = ""
-    for kind, key in enumerate((stem + ".xmp", name + ".xmp", stem + ".xml")):
+    for kind, key in enumerate(_sidecar_keys(name)):
         if key in sidecars:
             for sidecar, state in sorted(sidecars[key]):
                 paths += (sidecar,)
                 stamp += f"{kind}:{state};"
     return Entry(path, status.st_size, status.st_mtime_ns, paths, stamp)
+
+
+def _sidecar_keys(name: str) -> tuple[str, str, str]:
+    stem = name.rpartition(".")[0]
+    return stem + ".xmp", name + ".xmp", stem + ".xml"
+
+
+@lru_cache(maxsize=8)
+def _sidecar_names(folder: Path, _changed: float) -> dict[str, list[str]]:
+    """A folder's sidecars as they are spelled on disk, under their folded names."""
+    names: dict[str, list[str]] = {}
+    with suppress(OSError):
+        for item in _listing(folder):
+            if item.name.lower().endswith((".xmp", ".xml")) and item.is_file():
+                names.setdefault(_fold(item.name), []).append(item.name)
+    return names
 
 
 def _stamp(status: os.stat_result) -> str:

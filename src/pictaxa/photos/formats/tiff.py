@@ -29,6 +29,7 @@ def parse(source: Source) -> Layout:
     if not parts:
         raise UnreadablePhoto("it is cut short or damaged: its first page has no picture")
     check_size(stored, MAX_MEGAPIXELS, "TIFF")
+    check_size((page.integer(Tag.TILE_WIDTH) or 1, page.integer(Tag.TILE_HEIGHT) or 1), MAX_MEGAPIXELS, "a TIFF tile")
     size = upright(stored, exif.orientation)
     inverted = page.integers(Tag.PHOTOMETRIC) == _WHITE_IS_ZERO
 
