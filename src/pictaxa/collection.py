@@ -1,1 +1,220 @@
-"""The object that users hold."""
+"""The object that users hold. Its verbs are the commands."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from pictaxa.catalog.files import Skip
+from pictaxa.descriptors import Descriptor
+from pictaxa.errors import PictaxaError
+from pictaxa.indexing.folder import Folder
+from pictaxa.indexing.labelling import LabelChoice
+from pictaxa.indexing.overview import overview
+from pictaxa.labels.sources import NAMED_SOURCES
+from pictaxa.model import tagging
+from pictaxa.model.evaluation import Evaluation, cross_validate, named_apart, score
+from pictaxa.model.examples import Lesson, gather
+from pictaxa.model.fitting import fit
+from pictaxa.model.model import Model
+from pictaxa.model.predictions import last_model, remember_model
+from pictaxa.model.recipe import Recipe
+from pictaxa.model.tags import Tags
+from pictaxa.progress import log
+from pictaxa.results import Table
+
+if TYPE_CHECKING:
+    from pictaxa.query import Query
+    from pictaxa.search import Hits
+
+File = str | Path
+Names = str | Iterable[str]
+"""One name or glob, or several."""
+
+
+class Collection:
+    """A folder of photos with its catalog. Each verb first brings the catalog up to date, unless `scan` is false.
+
+    The catalog remembers the other options, so they need be given only once. They are those of the command line:
+    `labels` is `folders`, `keywords`, `imageclef` or a table, and `one_of=False` is `--many`.
+    """
+
+    def __init__(
+        self,
+        folder: File,
+        catalog: File | None = None,
+        *,
+        labels: File | None = None,
+        vocabulary: File | None = None,
+        facts: File | None = None,
+        one_of: bool | None = None,
+        observation: str | None = None,
+        unlabelled: Names | None = None,
+        exclude: Names | None = None,
+        encoding: str | None = None,
+        scan: bool = True,
+    ) -> None:
+        place = Path(catalog).expanduser() if catalog else None
+        self.folder = Folder(Path(folder).expanduser(), place, exclude=_names(exclude) or None, scans=scan)
+        globs = None if unlabelled is None else tuple(filter(None, _names(unlabelled)))
+        self._choice = LabelChoice(labels, vocabulary, facts, globs, one_of, observation, encoding)
+
+    def __repr__(self) -> str:
+        return f"Collection({str(self.folder.root)!r})"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Let go of the catalog. A later verb opens it again."""
+        self.folder.close()
+
+    @property
+    def skipped(self) -> list[Skip]:
+        """The files that cannot be used, each with its cause, as of the last verb."""
+        return self.folder.skipped()
+
+    def index(self, recipe: File | Recipe = "default") -> int:
+        """Compute what a recipe needs of every photo, so that later verbs are quick. Returns the number of photos."""
+        recipe = Recipe.named(recipe)
+        photos, given = self.lesson(recipe.common_descriptors)
+        kinds = ("one_of",) if given.vocabulary.one_of else ("many",) if given.vocabulary else ("one_of", "many")
+        return len(photos.ensure([one for kind in kinds for one in recipe.descriptors(kind)], photos.rows))
+
+    def learn(
+        self,
+        *others: "Collection | File",
+        recipe: File | Recipe = "default",
+        labels: File | None = None,
+        vocabulary: File | None = None,
+        only: Names = (),
+        skip: Names = (),
+        seed: int = 0,
+    ) -> Model:
+        """A model of the labelled photos of this collection and of `others`. A later one corrects an earlier one."""
+        recipe, only, skip = Recipe.named(recipe), _names(only), _names(skip)
+        collections = [self, *(one if isinstance(one, Collection) else Collection(one) for one in others)]
+        self._choose(labels=labels, vocabulary=vocabulary, faces=only or None)
+        lessons = [one.lesson(detect=True) for one in collections]
+        model = fit(recipe, gather(recipe, lessons, only, skip).examples, seed)
+        for one in collections:
+            remember_model(one.folder, model)
+        return model
+
+    def tag(
+        self,
+        model: Model | File | None = None,
+        *,
+        examples: "Collection | File | None" = None,
+        words: Names | None = None,
+        recipe: File | Recipe = "default",
+        precision: float = 0.95,
+        all_scores: bool = False,
+        best: bool = False,
+        by_observation: bool = False,
+        only: Names = (),
+        skip: Names = (),
+    ) -> Tags:
+        """Label every photo: with a model, from `examples`, from `words`, or else from this collection's own labels."""
+        asked = tagging.Tagging(precision, all_scores, best, by_observation, _names(only), _names(skip))
+        if sum(choice is not None for choice in (model, examples, words)) > 1:
+            raise PictaxaError("Labels come from a model, from examples or from words. Give one of the three.")
+        if words is not None:
+            from pictaxa.search.words import tag_by_words, word_list
+
+            return tag_by_words(word_list(words if isinstance(words, str) else list(words)), *self.lesson(), asked)
+        if model is None:
+            teacher = self if examples is None else examples
+            model = (teacher if isinstance(teacher, Collection) else Collection(teacher)).learn(recipe=recipe)
+            log.info(repr(model))
+        model = Model.load(model)
+        photos, given = self.lesson(model.descriptors)
+        if not self.folder.labelling().chosen:  # keywords that the model does not know are about something else
+            given = given.under(model.vocabulary)
+        tags = tagging.tag(model, photos, given, asked)
+        remember_model(self.folder, model)
+        return tags
+
+    def search(
+        self,
+        query: "str | Query",
+        model: Model | File | None = None,
+        *,
+        top: int | None = None,
+        explain: bool = False,
+        relevant: Iterable[File] = (),
+        irrelevant: Iterable[File] = (),
+        prefer: Iterable[tuple[File, File]] = (),
+    ) -> "Hits":
+        """The photos that match, best first. Marked photos and preferred pairs teach the weights written `^?`."""
+        from pictaxa.query import Query
+        from pictaxa.search import search
+
+        query = Query(query) if isinstance(query, str) else query
+        chosen = Model.load(model) if model else lambda: last_model(self.folder)
+        self._refresh()
+        marks = {"relevant": relevant, "irrelevant": irrelevant, "prefer": prefer}
+        return search(self.folder.photos(), query, chosen, top=top, explain=explain, **marks)  # type: ignore[arg-type]
+
+    def evaluate(
+        self,
+        model: Model | File | None = None,
+        *,
+        recipe: File | Recipe | Sequence[File | Recipe] = "default",
+        train: "Collection | File | None" = None,
+        labels: File | None = None,
+        seed: int = 0,
+    ) -> Evaluation:
+        """Score a model, or recipes learned on `train`, against this collection's labels; else cross-validate.
+
+        The labels are not stored, so they cannot leak into a later `tag`.
+        """
+        choice = replace(self._choice, labels=labels or self._choice.labels)
+        recipes = [Recipe.named(one) for one in (recipe if isinstance(recipe, list | tuple) else [recipe])]
+        model = Model.load(model) if model else None
+        if model and train:
+            raise PictaxaError("A model has learned already. Give either a model, or a collection to train on.")
+        self.folder.update()
+        lesson = Lesson(*self.folder.unstored(choice))
+        if model:
+            return Evaluation([score(model, lesson)])
+        if train is None:
+            return Evaluation(named_apart([cross_validate(one, lesson, seed) for one in recipes]))
+        teacher = train if isinstance(train, Collection) else Collection(train)
+        teacher.folder.update()
+        training = Lesson(*teacher.folder.unstored(teacher._like(choice, self.folder.root)))
+        models = (fit(one, gather(one, [training], thumbnails=False).examples, seed) for one in recipes)
+        return Evaluation(named_apart([score(one, lesson) for one in models]))
+
+    def lesson(self, descriptors: Sequence[Descriptor] = (), *, detect: bool = False) -> Lesson:
+        """The photos and what people said of them, up to date: where every verb starts."""
+        self._refresh(descriptors, detect=detect)
+        return Lesson(self.folder.photos(), self.folder.given())
+
+    def _refresh(self, descriptors: Sequence[Descriptor] = (), *, detect: bool = False) -> None:
+        self.folder.update(descriptors)
+        self.folder.follow_labels(self._choice, detect=detect)
+
+    def _choose(self, **options: object) -> None:
+        self._choice = replace(self._choice, **{name: value for name, value in options.items() if value})  # type: ignore[arg-type]
+
+    def _like(self, other: LabelChoice, other_root: Path) -> LabelChoice:
+        """This collection's choice; if it has none, its labels are taken to be kept the way the other's are."""
+        if self._choice.labels or self.folder.labelling().chosen:
+            return self._choice
+        labels = other.labels
+        if labels and str(labels).casefold() not in NAMED_SOURCES:  # test/ with test.csv, so train/ with train.csv
+            twin = Path(labels).with_stem(self.folder.root.resolve().name)
+            labels = twin if Path(labels).stem == other_root.resolve().name and twin.is_file() else None
+        return replace(other, labels=labels, facts=None)
+
+    def list(self) -> Table:
+        """Each photo's `path`, `width`, `height`, `taken`, `latitude`, `longitude` and `labels`."""
+        return overview(*self.lesson())
+
+
+def _names(names: Names | None) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names or ())

@@ -22,7 +22,9 @@ def task(title: str, total: int, unit: str = "photos") -> Iterator[Callable[[int
     hidden = _open_bars > 0 or not (sys.stderr and sys.stderr.isatty())
     _open_bars += 1
     try:
-        with tqdm(desc=title, total=total, unit=f" {unit}", unit_scale=unit == "B", delay=0.5, leave=False, disable=hidden) as bar:
+        with tqdm(
+            desc=title, total=total, unit=f" {unit}", unit_scale=unit == "B", delay=0.5, leave=False, disable=hidden
+        ) as bar:
             yield bar.update
     finally:
         _open_bars -= 1

@@ -42,6 +42,7 @@ DESCRIPTORS: Registry[Descriptor] = Registry(
         "contour_shape": "shape.contour_shape:ContourShape",
         "leaf_shape": "shape.leaf_shape:LeafShape",
         "leaf_margin": "shape.leaf_margin:LeafMargin",
+        "leaf_veins": "shape.leaf_veins:LeafVeins",
         "sift": "local.sift:Sift",
         "blocks": "local.blocks:Blocks",
     },

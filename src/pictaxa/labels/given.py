@@ -68,6 +68,11 @@ class Given:
             sayings.append(Saying(kept | answer, complete))
         return replace(self, sayings=sayings, saying_of=saying_of)
 
+    @cached_property
+    def named(self) -> set[str]:
+        """The labels that some photo is said to have."""
+        return {label for said, _ in self.sayings for label, present in said.items() if present}
+
     def labelled(self, photos: np.ndarray) -> np.ndarray:
         """bool[n]: whether anything was said of the photo."""
         return np.array([bool(said) or complete for said, complete in self.sayings])[self._numbers(photos)]
@@ -85,6 +90,12 @@ class Given:
     def names(self, photos: np.ndarray) -> list[tuple[str, ...]]:
         """Each photo's most specific present labels."""
         return [self._names[number] for number in self._numbers(photos).tolist()]
+
+    def broken_rules(self, photos: np.ndarray) -> list[list[str]]:
+        """For each photo, the rules of the vocabulary that its labels break."""
+        numbers = self._numbers(photos).tolist()
+        broken = {number: self.vocabulary.broken_rules(*self.sayings[number]) for number in set(numbers)}
+        return [broken[number] for number in numbers]
 
     def _numbers(self, photos: np.ndarray) -> np.ndarray:
         return self.saying_of.take(photos, mode="clip")
@@ -139,12 +150,8 @@ class Given:
 
     @cached_property
     def _names(self) -> list[tuple[str, ...]]:
-        names = []
-        for said, _ in self.sayings:
-            present = [label for label, value in said.items() if value]
-            implied = {up for label in present for up in self.vocabulary.ancestors(label)}
-            names.append(tuple(label for label in present if label not in implied))
-        return names
+        specific = self.vocabulary.most_specific
+        return [specific(label for label, present in said.items() if present) for said, _ in self.sayings]
 
 
 class _Logic(NamedTuple):

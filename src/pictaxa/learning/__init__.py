@@ -10,6 +10,7 @@ STEPS: Registry[Step] = Registry(
     __name__,
     {
         "logistic": "scorers.logistic:Logistic",
+        "kernel_ridge": "scorers.kernel_ridge:KernelRidge",
         "svm": "scorers.svm:Svm",
         "roc_svm": "scorers.roc_svm:RocSvm",
         "balanced_svms": "scorers.balanced_svms:BalancedSvms",

@@ -1,11 +1,11 @@
 """Validation folds that keep each observation together."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pictaxa.labels.targets import PRESENT, Targets
+from pictaxa.labels.targets import PRESENT, UNSAID, Targets
 
 
 @dataclass(frozen=True)
@@ -64,3 +64,7 @@ class Folds:
         for columns in targets.one_of:
             fair[:, columns] = (present & taught)[:, columns].any(axis=1, keepdims=True)
         return fair
+
+    def fair_targets(self, targets: Targets) -> Targets:
+        """The targets with only what is `fair` said."""
+        return replace(targets, values=np.where(self.fair(targets), targets.values, np.int8(UNSAID)))

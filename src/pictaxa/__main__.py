@@ -1,0 +1,3 @@
+from pictaxa.cli import main
+
+main()

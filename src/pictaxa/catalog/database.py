@@ -1,0 +1,186 @@
+"""Opening a catalog: its place, its schema and version, and transactions."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import xxhash
+from platformdirs import user_data_path
+
+from pictaxa.errors import PictaxaError
+from pictaxa.storage import cache_folder, replacing
+
+APPLICATION_ID = int.from_bytes(b"PxTa")
+PATIENCE = 120
+"""Seconds to wait for another program's write."""
+
+MIGRATIONS = (
+    """
+    CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+    -- Pixel data shown one way up. A photo, whose number is permanent, has several if it was rotated or shot as a pair.
+    CREATE TABLE images (
+        id INTEGER PRIMARY KEY, hash BLOB NOT NULL, orientation INTEGER NOT NULL, photo INTEGER NOT NULL,
+        first_path BLOB NOT NULL, UNIQUE (hash, orientation)
+    );
+    CREATE TABLE files (
+        path BLOB PRIMARY KEY, size INTEGER NOT NULL, mtime INTEGER NOT NULL, sidecars TEXT NOT NULL,
+        image INTEGER REFERENCES images, metadata TEXT, problem TEXT, missing INTEGER NOT NULL DEFAULT 0
+    ) WITHOUT ROWID;
+    CREATE TABLE sources (name TEXT PRIMARY KEY, stamp TEXT NOT NULL, vocabulary TEXT NOT NULL) WITHOUT ROWID;
+    -- What people said. `said` maps labels to true or false; if `complete`, the source's other labels are absent.
+    CREATE TABLE statements (
+        source TEXT NOT NULL, photo INTEGER NOT NULL, said TEXT NOT NULL, complete INTEGER NOT NULL, facts TEXT,
+        PRIMARY KEY (source, photo)
+    ) WITHOUT ROWID;
+    -- Descriptors and predictions, many images to a row.
+    CREATE TABLE blocks (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL, images BLOB NOT NULL, ends BLOB NOT NULL,
+        data BLOB NOT NULL
+    );
+    CREATE INDEX blocks_by_key ON blocks (key);
+    -- Whatever is kept only to save time. It is valid while its stamp is.
+    CREATE TABLE derived (name TEXT PRIMARY KEY, stamp TEXT NOT NULL, data BLOB NOT NULL)
+    """,
+)
+"""Script n takes a catalog from format n to format n + 1. A released script never changes."""
+
+
+class Catalog:
+    """One connection. Use it from one thread at a time; any number of them may share the file."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with self._explained():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self._connection = sqlite3.connect(path, timeout=PATIENCE, isolation_level=None, check_same_thread=False)
+        if self._format() < len(MIGRATIONS):
+            self._migrate()
+        self.run("PRAGMA journal_size_limit = 16000000")
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def run(self, sql: str, *parameters: Any) -> list[Any]:
+        """All rows of one statement."""
+        with self._explained():
+            return self._connection.execute(sql, parameters).fetchall()
+
+    def stream(self, sql: str, *parameters: Any) -> Iterator[Any]:
+        """The rows of a large query, one at a time. Write nothing until they are used up."""
+        with self._explained():
+            yield from self._connection.execute(sql, parameters)
+
+    def run_many(self, sql: str, rows: Iterator[Sequence[Any]] | Sequence[Sequence[Any]]) -> None:
+        with self._explained():
+            self._connection.executemany(sql, rows)
+
+    def value(self, sql: str, *parameters: Any) -> Any:
+        """The first value of the first row, or None."""
+        rows = self.run(sql, *parameters)
+        return rows[0][0] if rows else None
+
+    @contextmanager
+    def transaction(self, *, writes: bool = True) -> Iterator[None]:
+        """All or nothing, on one state of the file. Inside another transaction it is part of that one."""
+        if self._connection.in_transaction:
+            yield
+            return
+        self.run("BEGIN IMMEDIATE" if writes else "BEGIN")
+        try:
+            yield
+            self.run("COMMIT")
+        finally:
+            self._connection.rollback()
+
+    def setting(self, name: str, default: Any = None) -> Any:
+        text = self.value("SELECT value FROM settings WHERE name = ?", name)
+        return default if text is None else json.loads(text)
+
+    def remember(self, name: str, value: Any) -> None:
+        if self.setting(name) != value:
+            self.run("INSERT OR REPLACE INTO settings VALUES (?, ?)", name, json.dumps(value))
+
+    def revision(self, part: str) -> int:
+        """A number that rises with each change of the `files` or of the `statements`."""
+        return self.setting(f"revision of {part}", 0)
+
+    def revise(self, part: str) -> None:
+        self.remember(f"revision of {part}", self.revision(part) + 1)
+
+    def derived(self, name: str, stamp: str) -> bytes | None:
+        return self.value("SELECT data FROM derived WHERE name = ? AND stamp = ?", name, stamp)
+
+    def keep_derived(self, name: str, stamp: str, data: bytes) -> None:
+        self.run("INSERT OR REPLACE INTO derived VALUES (?, ?, ?)", name, stamp, data)
+
+    def _format(self) -> int:
+        [(application, version, tables)] = self.run(
+            "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+        )
+        if application != APPLICATION_ID and (application or tables):
+            raise PictaxaError(f"{self.path} is another program's database. Give --catalog another file name.")
+        if version > len(MIGRATIONS):
+            raise PictaxaError(
+                f"The catalog {self.path} has format {version}, and this pictaxa reads up to {len(MIGRATIONS)}. "
+                "Upgrade pictaxa."
+            )
+        return version
+
+    def _migrate(self) -> None:
+        from filelock import FileLock
+
+        # SQLite does not wait for a lock while it changes the journal mode, so two first runs must take turns.
+        with FileLock(cache_folder() / "new-catalog.lock"):
+            self.run("PRAGMA journal_mode = WAL")
+            with self.transaction():
+                for script in MIGRATIONS[self._format() :]:
+                    for statement in script.split(";\n"):
+                        self.run(statement)
+                self.run(f"PRAGMA application_id = {APPLICATION_ID}")
+                self.run(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.DatabaseError, OSError) as error:
+            kind = getattr(error, "sqlite_errorname", "")
+            remedies = (remedy for prefix, remedy in _REMEDIES.items() if kind.startswith(prefix))
+            remedy = next(remedies, "Check that its drive is there and writable, or give --catalog another place.")
+            raise PictaxaError(f"Cannot use the catalog {self.path}: {error}. {remedy}") from error
+
+
+_REMEDIES = {
+    "SQLITE_NOTADB": "It is no pictaxa catalog: give --catalog another file name.",
+    "SQLITE_CORRUPT": "Restore it from a backup, or move it aside to start a new one.",
+    "SQLITE_FULL": "Free some space and run this again: the work so far is kept.",
+    "SQLITE_BUSY": "Another program is writing to it: run this again when that has finished.",
+}
+
+
+def default_place(root: Path) -> Path:
+    """Inside the folder; for a read-only one, in the user's data directory, where it then stays."""
+    inside = root / ".pictaxa" / "catalog.sqlite"
+    outside = user_data_path("pictaxa") / f"{xxhash.xxh64_hexdigest(os.fsencode(root.resolve()))}.sqlite"
+    if outside.exists():
+        return outside
+    if _is_writable(inside if inside.exists() else root):
+        return inside
+    if inside.exists():  # its labels come along
+        outside.parent.mkdir(parents=True, exist_ok=True)
+        with (
+            replacing(outside) as draft,
+            closing(sqlite3.connect(f"{inside.resolve().as_uri()}?immutable=1", uri=True)) as original,
+            closing(sqlite3.connect(draft)) as copy,
+        ):
+            original.backup(copy)
+    return outside
+
+
+def _is_writable(path: Path) -> bool:
+    """The mode counts for the superuser too: whoever took the write bits away meant it."""
+    return os.access(path, os.W_OK) and bool(path.stat().st_mode & 0o222)

@@ -1,0 +1,125 @@
+"""The arguments that several commands have, and how results leave."""
+
+import inspect
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from pictaxa.collection import Collection
+    from pictaxa.results import Table
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    CSV = "csv"
+    JSON = "json"
+
+
+def option(help: str, *names: str, metavar: str | None = None, **more: Any) -> Any:
+    return typer.Option(*names, help=help, metavar=metavar, show_default=more.pop("show_default", False), **more)
+
+
+def _between_0_and_1(precision: float) -> float:
+    if not 0 < precision < 1:
+        raise typer.BadParameter("it must lie between 0 and 1, such as 0.95")
+    return precision
+
+
+Directory = Annotated[Path, typer.Argument(metavar="DIR", help="A folder of photos.")]
+ModelFile = Annotated[Path | None, option("A file that `learn` wrote.", "--model", metavar="MODEL")]
+RecipeName = Annotated[str, option("A recipe's name, or a TOML file.", "--recipe", metavar="R", show_default=True)]
+Precision = Annotated[
+    float, option("The share of `sure` rows that must be right.", callback=_between_0_and_1, show_default=True)
+]
+Only = Annotated[list[str] | None, option("Only this label or subtree. May be repeated.", metavar="LABEL")]
+Skip = Annotated[list[str] | None, option("Not this label or subtree. May be repeated.", metavar="LABEL")]
+Seed = Annotated[int, option("Deals the photos into other folds.", min=0)]
+
+
+@dataclass
+class Opening:
+    """The options of every command that takes a folder."""
+
+    catalog: Annotated[Path | None, option("Default: .pictaxa/catalog.sqlite in the folder.", metavar="FILE")] = None
+    no_scan: Annotated[bool, option("Take the folder to be as it was last seen.", "--no-scan")] = False
+    exclude: Annotated[list[str] | None, option("Leave these files out. Remembered.", metavar="GLOB")] = None
+    labels: Annotated[str | None, option("folders, keywords, imageclef or a table. Remembered.", metavar="SOURCE")] = (
+        None
+    )
+    unlabelled: Annotated[list[str] | None, option("Folders that are no labels. Remembered.", metavar="GLOB")] = None
+    one_of: Annotated[bool | None, option("Each photo has one label, or any number.", "--one-of/--many")] = None
+    vocabulary: Annotated[str | None, option("The labels' tree and rules. Remembered.", metavar="FILE")] = None
+    facts: Annotated[str | None, option("A table of further facts. Remembered.", metavar="TABLE")] = None
+    observation: Annotated[
+        str | None, option("What groups the photos of one individual. Remembered.", metavar="COLUMN|folder")
+    ] = None
+    encoding: Annotated[str | None, option("Of tables that are not UTF-8, such as cp1252.", metavar="NAME")] = None
+    _open: ExitStack = field(default_factory=ExitStack, init=False)
+
+    def __call__(self, folder: Path, **overrides: Any) -> "Collection":
+        """The collection in this folder, which is closed when the command ends."""
+        from pictaxa.collection import Collection
+
+        options = {name: value for name, value in vars(self).items() if name not in ("no_scan", "_open")}
+        return self._open.enter_context(Collection(folder, **options | {"scan": not self.no_scan} | overrides))
+
+
+@dataclass
+class Output:
+    """The options of every command that gives a table."""
+
+    output: Annotated[Path | None, option("Write here, not to standard output.", "--output", "-o", metavar="FILE")] = (
+        None
+    )
+    format: Annotated[
+        Format | None,
+        option("Default: by the file's extension; a table on a terminal; else csv.", case_sensitive=False),
+    ] = None
+
+    def __post_init__(self) -> None:
+        if self.output:
+            from pictaxa.results import format_of
+
+            format_of(self.output, self.format)
+
+    def __call__(self, table: "Table") -> None:
+        if self.output:
+            table.save(self.output, self.format)
+        else:
+            table.write(sys.stdout, self.format or ("table" if sys.stdout.isatty() else "csv"))
+            sys.stdout.flush()
+
+
+def command(function: Callable[..., None]) -> Callable[..., None]:
+    """Lets a command take an `Opening` or an `Output`, whose fields become its options."""
+    signature = inspect.signature(function)
+    groups = {name: one.annotation for name, one in signature.parameters.items() if one.annotation in (Opening, Output)}
+    members = {name: inspect.signature(group).parameters for name, group in groups.items()}
+
+    @wraps(function)
+    def run(**arguments: Any) -> None:
+        built = {name: groups[name](**{one: arguments.pop(one) for one in members[name]}) for name in groups}
+        with ExitStack() as stack:
+            for group in built.values():
+                stack.enter_context(getattr(group, "_open", ExitStack()))
+            function(**arguments, **built)
+
+    parameters = [one for name, one in signature.parameters.items() if name not in groups]
+    parameters += [one for name in reversed(groups) for one in members[name].values()]
+    run.__signature__ = signature.replace(parameters=[one.replace(kind=one.KEYWORD_ONLY) for one in parameters])  # type: ignore[attr-defined]
+    run.__annotations__ = {one.name: one.annotation for one in parameters}
+    return run
+
+
+def not_together(**given: object) -> None:
+    """A usage error if more than one of these options was given."""
+    if len(names := [f"--{name.replace('_', '-')}" for name, value in given.items() if value]) > 1:
+        raise typer.BadParameter(f"{' and '.join(names)} exclude each other")

@@ -1,0 +1,88 @@
+"""A model's predictions for a collection, which its catalog keeps apart from the labels."""
+
+import io
+from collections.abc import Iterator
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from pictaxa.indexing.folder import Folder
+from pictaxa.indexing.photos import Photos, blocks
+from pictaxa.learning.batch import Batch
+from pictaxa.model.model import Model, Prediction
+from pictaxa.progress import task
+
+MOST_REMEMBERED = 500_000_000
+"""The bytes of a model that a catalog keeps a copy of. SQLite takes no value of more than twice that."""
+_PREFIX = "prediction "
+_CELLS_AT_ONCE = 1 << 22
+
+_last_models: WeakKeyDictionary[Folder, Model] = WeakKeyDictionary()
+
+
+def predictions(model: Model, photos: Photos, rows: np.ndarray) -> Iterator[tuple[np.ndarray, Prediction]]:
+    """Those of `rows` that are usable with their predictions, a block at a time and in no particular order."""
+    vectors, images, width = photos.folder.vectors, photos.listing.images, len(model.labels) + 1
+    # A prediction that rests on facts, or on the other photos, holds only as long as those stay as they are.
+    company = photos.listing.stamp if model.transductive or model.step.facts_used(model.state) else ""
+    key = f"{_PREFIX}{model.identity} {company}"
+    rows = rows[np.argsort(images[rows], kind="stable")]  # the order in which they are stored
+    if len(lacking := rows[~vectors.has(key, images[rows])]):
+        _compute(model, photos, photos.rows if model.transductive else lacking, key)
+    for block in blocks(rows[photos.usable[rows]], max(1, _CELLS_AT_ONCE // width)):
+        stored = vectors.get(key, images[block], np.float32, width)
+        if len(lost := np.flatnonzero(stored[:, -1] == 0)):  # another command has brought another model since
+            stored[lost] = _packed(model.predict(Batch(photos, block[lost])))
+        yield block, Prediction(stored[:, :-1], stored[:, -1] - 1)
+
+
+def probabilities_of(model: Model, photos: Photos, rows: np.ndarray, labels: list[str]) -> np.ndarray:
+    """float32[rows, labels], for any labels of the model's vocabulary. 0 for a photo that cannot be read."""
+    found = np.zeros((len(photos), len(labels)), np.float32)
+    for block, prediction in predictions(model, photos, rows):
+        for column, label in enumerate(labels):
+            found[block, column] = model.consistency.of(label, prediction.probabilities)
+    return found[rows]
+
+
+def remember_model(folder: Folder, model: Model) -> None:
+    """Make this the collection's last model. The catalog keeps a copy, since the file may move or never be saved."""
+    if _last_identity(folder) != model.identity:
+        buffer = io.BytesIO()
+        model.without_thumbnails().write(buffer)
+        if buffer.tell() < MOST_REMEMBERED:
+            folder.catalog.keep_derived("model", model.identity, buffer.getvalue())
+        else:
+            folder.catalog.run("DELETE FROM derived WHERE name = 'model'")
+
+
+def last_model(folder: Folder) -> Model | None:
+    """The one that was last learned from this collection or used to tag it."""
+    with folder.catalog.transaction(writes=False):
+        if not (identity := _last_identity(folder)):
+            return None
+        if folder not in _last_models or _last_models[folder].identity != identity:
+            stored = io.BytesIO(folder.catalog.derived("model", identity) or b"")
+            _last_models[folder] = Model.read(stored, f"that was last used on {folder.root}")
+    return _last_models[folder]
+
+
+def _last_identity(folder: Folder) -> str | None:
+    return folder.catalog.value("SELECT stamp FROM derived WHERE name = 'model'")
+
+
+def _compute(model: Model, photos: Photos, rows: np.ndarray, key: str) -> None:
+    vectors, images = photos.folder.vectors, photos.listing.images
+    rows = photos.ensure(model.descriptors, rows)
+    rows = rows[np.unique(images[rows], return_index=True)[1]]
+    vectors.drop(_PREFIX, keep=key)
+    with task("Labelling", len(rows)) as advance:
+        for block in blocks(rows, max(1, len(rows)) if model.transductive else 2048):
+            packed, usable = _packed(model.predict(Batch(photos, block))), photos.usable[block]
+            vectors.put(key, images[block][usable], packed[usable])
+            advance(len(block))
+
+
+def _packed(prediction: Prediction) -> np.ndarray:
+    """The last column is never 0, so a row that is not stored can be told from one that is."""
+    return np.column_stack([prediction.probabilities, prediction.strangeness + 1]).astype(np.float32)

@@ -1,0 +1,87 @@
+"""Tags a collection: a model's predictions, under what people said."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pictaxa.indexing.photos import Photos, blocks, numbered
+from pictaxa.labels.given import Given
+from pictaxa.model.decide import decide, rows_of
+from pictaxa.model.model import Model, Prediction
+from pictaxa.model.predictions import predictions
+from pictaxa.model.tags import Rows, Status, Tags, check_precision
+from pictaxa.progress import log
+
+
+@dataclass(frozen=True)
+class Tagging:
+    """What to report."""
+
+    precision: float = 0.95
+    all_scores: bool = False
+    best: bool = False
+    by_observation: bool = False
+    only: Sequence[str] = ()
+    skip: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        check_precision(self.precision)
+
+
+def tag(model: Model, photos: Photos, given: Given, asked: Tagging) -> Tags:
+    """At least one row for each photo that can be read."""
+    given = given.under(given.vocabulary.merged(model.vocabulary))
+    shown = given.vocabulary.narrowed(asked.only, asked.skip)
+    labels = list(dict.fromkeys([*model.labels, *given.vocabulary]))
+    hidden = np.array([label not in shown for label in model.labels])
+    predicted = predictions(model, photos, photos.rows)
+    parts = []
+    for rows, prediction in _by_observation(photos, predicted) if asked.by_observation else predicted:
+        ids = photos.listing.photos[rows]
+        probabilities, status = decide(model, prediction, given.values(ids, model.labels), asked.precision)
+        probabilities[:, hidden], status[:, hidden] = 0, Status.NO
+        stated = _given_rows(given, ids, {label: at for at, label in enumerate(labels) if label in shown})
+        has_given = np.isin(np.arange(len(rows)), stated.photo)
+        found = rows_of(probabilities, status, prediction.strangeness > 1, has_given, all_scores=asked.all_scores)
+        if asked.all_scores:
+            found = found.take(~np.append(hidden, False)[found.label])
+            stated = stated.take(stated.label >= len(model.labels))
+        part = Rows.join([found, stated])
+        parts.append(part._replace(photo=rows[part.photo]))
+    return Tags(Rows.join(parts), photos.listing.paths, labels, best=asked.best)
+
+
+def pooled(prediction: Prediction, observations: np.ndarray) -> Prediction:
+    """Each photo gets the mean of its observation, which is int[n] counted from 0."""
+    sizes = np.bincount(observations).astype(np.float32)
+    sums = np.zeros((len(sizes), prediction.probabilities.shape[1]), np.float32)
+    np.add.at(sums, observations, prediction.probabilities)
+    strangeness = np.bincount(observations, prediction.strangeness).astype(np.float32) / sizes
+    return Prediction((sums / sizes[:, None])[observations], strangeness[observations])
+
+
+def _by_observation(
+    photos: Photos, predicted: Iterator[tuple[np.ndarray, Prediction]]
+) -> Iterator[tuple[np.ndarray, Prediction]]:
+    if not (parts := list(predicted)):
+        return
+    rows = np.concatenate([rows for rows, _ in parts])
+    whole = Prediction(*map(np.concatenate, zip(*(prediction for _, prediction in parts), strict=True)))
+    names = photos.observations(rows)
+    if not (names != "").any():
+        log.warning(
+            "No photo belongs to an observation, so each is tagged alone. Group them with --observation folder, or "
+            "with --facts TABLE and a column named observation."
+        )
+    whole = pooled(whole, numbered(names, photos.listing.photos[rows]))
+    for block in blocks(np.arange(len(rows))):
+        yield rows[block], Prediction(whole.probabilities[block], whole.strangeness[block])
+
+
+def _given_rows(given: Given, ids: np.ndarray, position: dict[str, int]) -> Rows:
+    labelled = np.flatnonzero(given.labelled(ids))
+    named = zip(labelled, given.names(ids[labelled]), strict=True)
+    pairs = np.array([(row, position[name]) for row, names in named for name in names if name in position], np.intp)
+    photos, labels = pairs.reshape(-1, 2).T
+    return Rows(photos, labels, np.ones(len(photos)), np.full(len(photos), Status.GIVEN))

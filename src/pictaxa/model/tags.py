@@ -1,0 +1,77 @@
+"""The table that `tag` gives."""
+
+from collections import Counter
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from pictaxa.errors import PictaxaError
+from pictaxa.progress import count
+from pictaxa.results import Table
+
+
+class Status(IntEnum):
+    """In the order of a photo's rows."""
+
+    GIVEN = 0
+    SURE = 1
+    UNSURE = 2
+    UNKNOWN = 3
+    NO = 4
+
+
+STATUS_NAMES = np.array([status.name.lower() for status in Status], dtype=object)
+NO_LABEL = -1
+
+
+class Rows(NamedTuple):
+    """Tags as numbers. Each field is [tags]."""
+
+    photo: np.ndarray
+    """Positions in a list of paths."""
+    label: np.ndarray
+    """Positions in a list of labels, or NO_LABEL."""
+    probability: np.ndarray
+    status: np.ndarray
+
+    @classmethod
+    def join(cls, parts: Sequence["Rows"]) -> "Rows":
+        types = (np.int32, np.int32, np.float32, np.int8)
+        columns = ([np.zeros(0, kind), *(part[at] for part in parts)] for at, kind in enumerate(types))
+        return cls(*(np.concatenate(column, dtype=column[0].dtype, casting="unsafe") for column in columns))
+
+    def take(self, which: np.ndarray) -> "Rows":
+        return Rows(*(column[which] for column in self))
+
+
+class Tags(Table):
+    """`path`, `label`, `probability` and `status`, by path, with each photo's most certain row first."""
+
+    def __init__(self, rows: Rows, paths: np.ndarray, labels: Sequence[str], *, best: bool = False) -> None:
+        """With `best`, each photo keeps only its first row."""
+        rows = rows.take(np.lexsort((-rows.probability, rows.status, rows.photo)))
+        if best:
+            rows = rows.take(np.diff(rows.photo, prepend=-1) != 0)
+        self.rows = rows
+        super().__init__(
+            {
+                "path": paths[rows.photo],
+                "label": np.array([*labels, ""], dtype=object)[rows.label],
+                "probability": rows.probability,
+                "status": STATUS_NAMES[rows.status],
+            }
+        )
+
+    def summary(self) -> str:
+        """How many photos there are of each status, each counted by its first row."""
+        firsts = Counter(self.rows.status[np.diff(self.rows.photo, prepend=-1) != 0].tolist())
+        names = {Status.NO: "with no label"}
+        parts = [f"{firsts[one]:,} {names.get(one, one.name.lower())}" for one in Status if firsts[one]]
+        return f"{count(firsts.total(), 'photo')}: {', '.join(parts) or 'none could be read'}."
+
+
+def check_precision(precision: float) -> None:
+    if not 0 < precision < 1:
+        raise PictaxaError(f"The precision must lie between 0 and 1, such as 0.95, but it is {precision}.")
