@@ -59,6 +59,7 @@ def settle(claims: Claims, one_of: bool | None) -> Statements:
         return vocabulary.most_specific(label_at[path] for path in saying.present)
 
     sayings = _joined((photo, saying) for photo, _, saying in claims.sayings)
+    _warn_of_contradictions(claims, sayings)
     leaves = tuple(label for label in vocabulary if not vocabulary.children(label))
     if one_of is None:
         one_of = not claims.tags and len(leaves) > 1 and _one_each(claims, sayings, specific)
@@ -111,7 +112,7 @@ def _one_each(claims: Claims, sayings: dict[int, Saying], specific: Callable[[Sa
     labelled = sum(bool(saying.present) for saying in sayings.values())
     if len(several) > max(labelled / 10, min(3, labelled / 4)):
         return False
-    by_file = defaultdict(list)
+    by_file: dict[str, list[LabelPath]] = defaultdict(list)
     for photo, file, saying in claims.sayings:
         if photo in several:
             by_file[file].extend(saying.present)
@@ -122,6 +123,17 @@ def _one_each(claims: Claims, sayings: dict[int, Saying], specific: Callable[[Sa
             f"with more than one: {some(tagged)}. If each photo should have one, correct that or pass --one-of."
         )
     return not tagged
+
+
+def _warn_of_contradictions(claims: Claims, sayings: dict[int, Saying]) -> None:
+    torn = {one: both for one in set(sayings.values()) if (both := set(one.present).intersection(one.absent))}
+    if torn:
+        files = {photo: file for photo, file, _ in claims.sayings if sayings[photo] in torn}
+        named = [f"{display(file)} ({min(torn[sayings[photo]])[-1]})" for photo, file in files.items()]
+        claims.warnings.append(
+            f"{claims.subject}: a label is both present and absent in the rows or copies of "
+            f"{count(len(named), 'photo')}: {some(named)}. It counts as present. Correct the wrong row."
+        )
 
 
 def _warn_of_rivals(claims: Claims, rivals: dict[int, tuple[str, ...]]) -> None:

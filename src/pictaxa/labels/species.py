@@ -1,13 +1,14 @@
 """Telling scientific names from other labels, by their form and their Latin endings."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 from typing import NamedTuple
 
-_WORD = r"[^\W\d_]"
+_LETTER = "[A-Za-z]"
 _NAME = re.compile(
-    rf"(?:×\s?|x\s)?(?P<genus>{_WORD}{{2,}})\s(?:\({_WORD}+\)\s)?"  # noqa: RUF001
-    rf"(?P<mark>×\s?|[xX]\s|(?:cf|aff)\.?\s)?(?P<epithet>{_WORD}{{2,}}(?:-{_WORD}+)*)(?P<rest>[\s.].*)?"  # noqa: RUF001
+    rf"(?:×\s?|x\s)?(?P<genus>{_LETTER}{{2,}})\s(?:\({_LETTER}+\)\s)?"  # noqa: RUF001
+    rf"(?P<mark>×\s?|[xX]\s|(?:cf|aff)\.?\s)?(?P<epithet>{_LETTER}{{2,}}(?:-{_LETTER}+)*)(?P<rest>[\s.].*)?"  # noqa: RUF001
 )
 _AFTER_EPITHET = re.compile(
     r"""\s(?:(?:subsp|ssp|var|f|cv|agg|s\.\s?l|x)\b.*    # a rank, or the other parent of a hybrid
@@ -16,15 +17,17 @@ _AFTER_EPITHET = re.compile(
         |[a-z]+(?:a|us|um|is|i|e|ns|es|or))              # a zoologist's subspecies""",  # noqa: RUF001
     re.VERBOSE,
 )
-_LATIN_GENUS = re.compile(r"(?:a|us|um|is|[aeiyn]x|er|on|o|[aeoyp]s|e|ur|ar)$")
+_LATIN_GENUS = re.compile(r"(?:a|us|um|is|[aeiyn]x|er|on|o|[aeoypn]s|e|ur|ar)$")
 _LATIN_EPITHET = re.compile(
     r"(?:a|us|um|is|i|ae|[ae]ns|[aeiyn]x|o|[oy]s|[dpt]es|ceps|[lj]or|[fg]er|(?:ns|str|ar|al)e)$"
 )
 _POSSIBLE_EPITHET = re.compile(r"[aeiosxmrn]$")
+_STRICT_GENUS = re.compile(r"(?:ia|us|um)$")
+"""Endings that vouch for any epithet in a species list: `Melia azedarach`."""
 _ONLY_LATIN = re.compile(r"(?:us|um|[aeiy]x|is|ii|oides|folia|flora|ata|osa|estre)$")
 _NOT_LATIN = re.compile(r"w|ck|sh|gh|ee|oo|ou|zz")
 _ENGLISH = re.compile(
-    r"baby|big|blue|bus|camera|cute|family|fire|home|horse|ice|lake|large|little|nature|office|orange|other|paper|"
+    r"baby|big|blue|bus|camera|common|cute|family|fire|home|horse|ice|lake|large|little|nature|office|orange|other|paper|"
     r"photo|purple|river|sea|silver|summer|super|tea|tennis|the|tiger|water|white|winter|christmas|santa|costa"
 )
 
@@ -53,7 +56,7 @@ def species_among(names: Collection[str]) -> dict[str, Species]:
     """
     found, binomials = {}, {}
     for name in names:
-        if not (parts := _NAME.fullmatch(" ".join(name.replace("_", " ").split()))):
+        if not (parts := _NAME.fullmatch(" ".join(unicodedata.normalize("NFC", name).replace("_", " ").split()))):
             continue
         if parts["epithet"].lower() in ("sp", "spp", "spec", "indet"):
             if parts["epithet"].lower() != "spec" or parts["rest"] == ".":
@@ -61,11 +64,13 @@ def species_among(names: Collection[str]) -> dict[str, Species]:
         elif not _ENGLISH.fullmatch(parts["genus"].lower()):
             binomials[name] = _binomial(parts)
     plain = _plainly_species(binomials.values(), sum(len(name.replace("_", " ").split()) > 1 for name in names))
-    genera = {species.genus.lower() for species in found.values()}
-    genera.update(one.genus.lower() for one in binomials.values() if one.latin and (plain or one.conventional))
+    latin = [one for one in binomials.values() if one.latin]
+    any_style = plain and sum(one.conventional for one in latin) <= len(latin) / 2
+    genera = {one.genus.lower() for one in latin if any_style or one.conventional}
+    genera.update(species.genus.lower() for species in found.values())
     for name, one in binomials.items():
-        possible = _LATIN_GENUS.search(one.genus.lower()) and _POSSIBLE_EPITHET.search(one.epithet)
-        if (plain and possible) or (one.genus.lower() in genera and (plain or one.conventional)):
+        in_style = any_style or one.conventional
+        if (one.genus.lower() in genera and (plain or in_style)) or (plain and in_style and _possible(one)):
             found[name] = Species(one.genus, named=True)
     return found
 
@@ -74,8 +79,13 @@ def _binomial(parts: re.Match[str]) -> _Binomial:
     genus, epithet, rest = parts["genus"], parts["epithet"], parts["rest"]
     conventional = genus.istitle() and epithet.islower() and (not rest or bool(_AFTER_EPITHET.fullmatch(rest)))
     endings = _LATIN_GENUS.search(genus.lower()) and _LATIN_EPITHET.search(epithet.lower())
-    latin = bool(endings and not _NOT_LATIN.search(genus.lower())) or bool(parts["mark"] and conventional and endings)
-    return _Binomial(genus, epithet.lower(), conventional, latin)
+    return _Binomial(genus, epithet.lower(), conventional, bool(endings and not _NOT_LATIN.search(genus.lower())))
+
+
+def _possible(name: _Binomial) -> bool:
+    genus = name.genus.lower()
+    epithets = _LATIN_EPITHET if genus.endswith(("e", "er")) else _POSSIBLE_EPITHET
+    return bool(_STRICT_GENUS.search(genus) or (_LATIN_GENUS.search(genus) and epithets.search(name.epithet)))
 
 
 def _plainly_species(binomials: Collection[_Binomial], names_of_several_words: int) -> bool:

@@ -1,15 +1,17 @@
 """Vocabularies that people write: TOML, or a keyword list as Lightroom exports it."""
 
+import csv
 import graphlib
 import re
 import tomllib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from pictaxa.errors import PictaxaError, did_you_mean
+from pictaxa.labels.species import species_among
 from pictaxa.labels.text import read_text
 from pictaxa.labels.tree import check_size, grow, tidy
 from pictaxa.labels.vocabulary import Vocabulary, label_key
@@ -37,7 +39,7 @@ def _keyword_list(name: str, text: str) -> Vocabulary:
     above: list[tuple[int, str]] = []
     paths: Counter[LabelPath] = Counter()
     synonyms: dict[str, LabelPath] = {}
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(_lines(name, text), 1):
         if not (keyword := line.strip()):
             continue
         indent = len(line[: line.index(keyword)].expandtabs(4))
@@ -53,7 +55,7 @@ def _keyword_list(name: str, text: str) -> Vocabulary:
         if "\t" in keyword:
             raise PictaxaError(
                 f"{name}, line {number}: a keyword list has one name to a line, with tabs only before it. In "
-                "Lightroom, use Metadata > Export Keywords, and choose the .txt format."
+                "Lightroom, use Metadata > Export Keywords."
             )
         if above and above[-1][0] == indent:
             above.pop()
@@ -62,6 +64,17 @@ def _keyword_list(name: str, text: str) -> Vocabulary:
         paths[tuple(label for _, label in above)] += 1
     vocabulary, label_at = grow(paths, name)
     return replace(vocabulary, synonyms={synonym: label_at[path] for synonym, path in synonyms.items()})
+
+
+def _lines(name: str, text: str) -> list[str]:
+    """The indented names. Lightroom's CSV form has them in a fifth column, after four of export options."""
+    lines = text.split("\n")
+    if not lines[0].lower().startswith("include on export,"):
+        return lines
+    try:
+        return ["", *(",".join(row[4:]) for row in csv.reader(lines[1:]))]
+    except csv.Error as error:
+        raise PictaxaError(f"{name} cannot be read ({error}). Export the keywords again.") from None
 
 
 class _TomlReader:
@@ -91,6 +104,7 @@ class _TomlReader:
             if needed != []
         }
         self._refuse_cycle(requires, "requires")
+        self._add_genera()
         vocabulary = Vocabulary(self._parents, groups, requires)
         level, depth = [label for label, parent in self._parents.items() if parent is None], 0
         while level:
@@ -149,13 +163,24 @@ class _TomlReader:
         check_size(self._name, len(self._parents), depth)
         if not isinstance(children, dict):
             children = {name: [] for name in self._names(children, f"tree.{parent}")}
-        for name, below in self._table(children, "tree").items():
+        for name, below in children.items():
             label = self._declare(name)
             if parent and (other := self._parents[label]) not in (None, parent):
                 raise self._error(f"{label!r} is under both {other!r} and {parent!r}. Keep one, or use two names.")
             self._parents[label] = parent or self._parents[label]
             if below != []:
                 self._branch(label, below, depth + 1)
+
+    def _add_genera(self) -> None:
+        """Put a genus that the file does not name above its species, where they all have the same parent."""
+        genera = defaultdict(list)
+        for label, species in species_among(self._parents).items():
+            if species.named and label_key(species.genus) not in self._spelling:
+                genera[species.genus].append(label)
+        for genus, members in genera.items():
+            if len(above := {self._parents[label] for label in members}) == 1:
+                self._parents[genus := self._declare(genus)] = above.pop()
+                self._parents |= dict.fromkeys(members, genus)
 
     def _label(self, name: str) -> str:
         """The label that a rule names."""

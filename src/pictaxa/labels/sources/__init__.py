@@ -66,7 +66,7 @@ def detect_source(reading: Reading) -> str:
             "digiKam: Item > Write Metadata to File)." + "".join(f"\n{failure}" for failure in failures[:3])
         )
     for failure in failures:
-        log.debug("Not taken as labels: %s", failure)
+        log.info("Not taken as labels: %s", failure)
     return distinct[0].source
 
 

@@ -65,15 +65,18 @@ def read(reading: Reading) -> Claims:
         claims.refusal = _no_folders(reading)
     elif reading.one_of is None:
         claims.refusal = _heap(+sizes, sum(not file.missing for file in reading.current))
+    if bare := sorted(display(folder) for folder, place in places.items() if not place):
+        claims.warnings.append(f"Folders: these are observations with no label folder above them: {some(bare)}.")
     claims.fallback &= bool(files)
     return claims
 
 
 def observations(reading: Reading) -> dict[int, str]:
-    """Each photo's folder, if that holds no further folders of photos."""
+    """Each photo's folder, if that is no inbox and holds no further folders of photos."""
     folders = {file.photo: file.path.rpartition("/")[0] for file in reversed(reading.current)}
     innermost = _innermost({file.path.rpartition("/")[0] for file in reading.current})
-    return {photo: display(folder) for photo, folder in folders.items() if folder in innermost}
+    names = {one: display(one) for one in innermost if not _INBOX.fullmatch(label_key(one.rpartition("/")[2]))}
+    return {photo: names[folder] for photo, folder in folders.items() if folder in names}
 
 
 def _innermost(folders: Collection[str]) -> set[str]:

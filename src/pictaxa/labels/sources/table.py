@@ -1,8 +1,11 @@
 """Labels in a table: a column that names them, or a column of marks for each."""
 
+import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -17,11 +20,12 @@ from pictaxa.photos.metadata import LabelPath
 from pictaxa.progress import count, some
 
 _TICKS = {"x", "\u00d7", "✓", "✔", "☑"}
-_YES = re.compile(r"\+?1(?:[.,]0+)?|y|yes|t|true|present|ja|wahr|oui|vrai|s[ií]|verdadero|" + "|".join(sorted(_TICKS)))
-_NO = re.compile(r"0(?:[.,]0+)?|n|no|f|false|absent|nein|falsch|non|faux|falso|☐")
+_YES = {"y", "yes", "t", "true", "present", "ja", "wahr", "oui", "vrai", "si", "sí", "verdadero", *_TICKS}
+_NO = {"n", "no", "f", "false", "absent", "nein", "falsch", "non", "faux", "falso", "☐"}
 _UNNAMED = (NOT_SAID - {""}) | {"unknown", "unidentified", "unlabelled", "unlabeled", "indet", "indet."}
 _NEVER_LABELS = {"observation", "taken", "latitude", "longitude", "id", "index", "rating", "count", "score", "year"}
-_GUESSES = {"sure", "unsure", "unknown", "no"}
+_GUESS_HEADINGS = ("guess", "likelier", "suggestion")
+"""Columns that hold a guess apart from the person's label."""
 
 _Marks = dict[str, bool]
 """The meaning of each text in a column of marks. Texts that say nothing are left out."""
@@ -47,6 +51,7 @@ def read(path: Path, reading: Reading) -> Claims:
         sayings, used = _marked(table, marks, claims), set(marks)
     else:
         sayings, used = _named(table, named or _only_column(table, candidates), claims)
+        claims.fallback |= not named
     claims.sayings = [(file.photo, file.path, one) for file, one in zip(table.files, sayings, strict=True) if one]
     others = [heading for heading in table.columns if heading not in used]
     claims.facts = table_facts(table, others)
@@ -83,8 +88,10 @@ def _named(table: Table, heading: str, claims: Claims) -> tuple[list[Saying | No
     sayings = {cell: Saying(paths, complete=True) for cell, paths in labels.items() if cell.lower() not in _UNNAMED}
     if unnamed := sorted(labels.keys() - sayings.keys()):
         claims.notes.append(f"{table.name}: {some(list(map(repr, unnamed)))} taken as not labelled yet.")
+    if table.heading(*_GUESS_HEADINGS) or all(map(table.heading, ("width", "height", "labels"))):
+        claims.fallback = True  # a list that we wrote, where an empty cell was just not filled in
+        sayings.pop("", None)
     rows = [sayings.get(cell) for cell in cells]
-    claims.fallback = bool(table.heading("likelier")) or all(map(table.heading, ("width", "height", "labels")))
     if (given := _given(table, claims)) is not None:
         used.update(filter(None, map(table.heading, ("status", "probability"))))
         return [Saying(one.present) if one and keep else None for one, keep in zip(rows, given, strict=True)], used
@@ -112,7 +119,7 @@ def _given(table: Table, claims: Claims) -> list[bool] | None:
     status, probability = table.heading("status"), table.heading("probability")
     statuses = [cell.lower() for cell in table.columns[status]] if status else []
     if not (status and (probability or {*statuses} & {"given", "sure", "unsure"})):
-        if probability and not table.heading("likelier"):
+        if probability and not table.heading(*_GUESS_HEADINGS):
             raise PictaxaError(
                 f"{table.name} has a column of probabilities, so its labels look like guesses. "
                 "If you have checked them all, remove that column."
@@ -161,29 +168,39 @@ def _marks(table: Table, heading: str) -> _Marks | None:
     """None for a column that holds something else. A few stray cells among marks are an error."""
     cells = table.columns[heading]
     texts = {text: times for text, times in Counter(cells).items() if text.lower() not in NOT_SAID}
-    marks = {text: bool(_YES.fullmatch(text.lower())) for text in texts if _is_mark(text.lower())}
-    if "-1" in texts and all(marks.values()):
-        marks["-1"] = False
-    if len(marks) == len(texts):
-        return None if {text.lower() for text in texts} in ({"f"}, {"n"}, {"t"}) else marks
-    strays = sum(times for text, times in texts.items() if text not in marks)
-    if strays > sum(texts.values()) / 5 or heading_key(heading) == "plant":
+    values = {text: _value(text) for text in texts}
+    no = 0 if 0 in values.values() else -1
+    marks = {text: value == 1 for text, value in values.items() if value in (1, no)}
+    strays = texts.keys() - marks
+    initials = {text.lower() for text in marks} <= {"f", "n", "t"}  # as in a column of sexes or compass points
+    if not strays:
+        return None if initials and len(marks) == 1 else marks
+    counts = all(values[text] is not None for text in strays)
+    tolerated = sum(texts.values()) / (5 if counts else 2)
+    if initials or sum(texts[text] for text in strays) > tolerated or heading_key(heading) == "plant":
         return None
-    number, cell = next((n, cell) for n, cell in zip(table.numbers, cells, strict=True) if cell in texts.keys() - marks)
+    number, cell = next((number, cell) for number, cell in zip(table.numbers, cells, strict=True) if cell in strays)
     raise PictaxaError(
-        f"{table.name}, row {number}: {cell!r} in the column {heading!r} is neither yes nor no. "
-        "Write 1 or 0, or ? if you do not know."
+        f"{table.name}, row {number}: {cell!r} in the column {heading!r} is neither yes nor no. Write 1 or 0, or ? if "
+        "you do not know. If the column is no label, move it to a table for --facts."
     )
 
 
-def _is_mark(text: str) -> bool:
-    return bool(_YES.fullmatch(text) or _NO.fullmatch(text))
+def _value(text: str) -> float | None:
+    """1 for yes, 0 for no, a number for itself."""
+    word = unicodedata.normalize("NFKC", text).lower()
+    if word in _YES or word in _NO:
+        return float(word in _YES)
+    with suppress(ValueError):
+        return number if math.isfinite(number := float(word.replace(",", "."))) else None
+    return None
 
 
 def _marked(table: Table, columns: dict[str, _Marks], claims: Claims) -> list[Saying | None]:
     """What each row says in the columns of marks. An empty cell means absent only in a column of ticks."""
     only_ticks = all(all(marks.values()) for marks in columns.values())
-    ticked, gaps = [], []
+    ticked: list[str] = []
+    gaps: list[str] = []
     for heading, marks in columns.items():
         if "" in table.columns[heading]:
             is_ticked = only_ticks or _TICKS.issuperset(text.lower() for text in marks)

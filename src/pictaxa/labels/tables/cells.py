@@ -22,7 +22,8 @@ MOST_ROWS = 10_000_000
 MOST_CELLS = 200_000_000
 WORKBOOKS = (".xlsx", ".xlsm")
 
-_ESCAPED = tuple("'" + start for start in "=+-@\t\r\n'")
+_ESCAPED = tuple("'" + start for start in "=+-@\t\r\n")
+"""How we write text that a spreadsheet would run as a formula."""
 
 
 class Sheet(NamedTuple):

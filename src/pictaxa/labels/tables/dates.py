@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import date, datetime, time
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d:\d\d)?")
 _PART = r"(\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?"
 _DATE = re.compile(
     rf"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?{_PART}([-/.:, ]+){_PART}[-/.:, ]+{_PART}"
@@ -21,6 +22,10 @@ def iso_dates(texts: Collection[str]) -> list[dict[str, str]]:
 
 
 def _iso(text: str, day_first: bool) -> str | None:
+    if _ISO.fullmatch(text):
+        with suppress(ValueError):
+            datetime.fromisoformat(text)
+            return text
     if not (parts := _DATE.fullmatch(text.lower())):
         return None
     first, separator, second, third, hours, minutes, seconds, half, zone = parts.groups()
@@ -31,8 +36,8 @@ def _iso(text: str, day_first: bool) -> str | None:
     else:
         day, month, year = first, second, third
     with suppress(ValueError):
-        century = datetime.strptime(year, "%y" if len(year) == 2 else "%Y").year
-        when = date(century, _MONTHS.index(month[:3]) + 1 if month.isalpha() else int(month), int(day))
+        full_year = datetime.strptime(year, "%y").year if len(year) < 4 else int(year)
+        when = date(full_year, _MONTHS.index(month[:3]) + 1 if month.isalpha() else int(month), int(day))
         if hours is None:
             return when.isoformat()
         hour = int(hours) % 12 + 12 * (half == "pm") if half else int(hours)

@@ -20,7 +20,8 @@ _NUMBER = {
     ".": re.compile(r"[-+]?(?:\d*|[1-9]\d{0,2}(?:[, '\xa0\u202f]\d{3})+)(?:\.\d+)?"),
     ",": re.compile(r"[-+]?(?:\d*|[1-9]\d{0,2}(?:[. '\xa0\u202f]\d{3})+)(?:,\d+)?"),
 }
-_DECIMAL = r"(\d+(?:[.,]\d+)?(?:e-\d+)?)"
+_LONGEST_ANGLE = 60
+_DECIMAL = r"(\d+(?:[.,]\d+)?(?:e[-+]?\d+)?)"
 _ANGLE = re.compile(
     rf"([-+nsew])? ?{_DECIMAL}(?:(?: ?[°º]| deg| ) ?"
     rf"(?:{_DECIMAL}['\u2032\u2019 ]? ?(?:{_DECIMAL}[\"\u2033\u201d']*)?)?)? ?([nsew])?"
@@ -40,8 +41,8 @@ def table_facts(table: Table, headings: Iterable[str]) -> dict[int, dict[str, st
         cells = table.columns[heading]
         own_name = fold(heading).replace(" ", "_")
         texts = {cell for cell in set(cells) if cell.lower() not in NOT_SAID}
-        values, doubt = _values(usual.get(heading, own_name), texts)
         name = usual.get(heading, own_name)
+        values, doubt = _values(name, texts)
         if doubt and not values:
             name = f"{own_name}_text" if own_name in _USUAL_NAMES else own_name
             values = {text: text for text in texts}
@@ -62,17 +63,16 @@ def _values(name: str, texts: Collection[str]) -> tuple[dict[str, str], str | No
     if name in ("latitude", "longitude"):
         angles = {text: angle for text in texts if (angle := _degrees(text, name))}
         return angles, _unread(texts, angles, f"a {name}. Write degrees, like -3.88")
-    if name == "taken" or (
-        name not in ("observation", "plant")
-        and all(iso_dates([text])[0] or iso_dates([text])[-1] for text in list(texts)[:20])
-    ):
+    if name in ("observation", "plant"):
+        return {text: text for text in texts}, None
+    if name == "taken" or iso_dates(list(texts)[:20])[0]:
         dates, *other = iso_dates(texts)
         if other:
             example = min(text for text in texts if dates.get(text) != other[0].get(text))
             return {}, f"in {example!r}, the day or the month could come first. Write dates like 2024-02-01"
         if name == "taken" or len(dates) == len(texts):
             return dates, _unread(texts, dates, "a date. Write dates like 2024-02-01")
-    return _numbers(texts) if name not in ("observation", "plant") else ({text: text for text in texts}, None)
+    return _numbers(texts)
 
 
 def _unread(texts: Collection[str], values: Collection[str], what: str) -> str | None:
@@ -93,7 +93,7 @@ def _numbers(texts: Collection[str]) -> tuple[dict[str, str], str | None]:
 
 
 def _degrees(text: str, axis: str) -> str | None:
-    if not (parts := _ANGLE.fullmatch(text.lower().replace("\u2212", "-"))):
+    if len(text) > _LONGEST_ANGLE or not (parts := _ANGLE.fullmatch(text.lower().replace("\u2212", "-"))):
         return None
     before, *numbers, after = parts.groups()
     sides, limit = ("ns", 90) if axis == "latitude" else ("ew", 180)

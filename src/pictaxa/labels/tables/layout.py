@@ -89,7 +89,9 @@ def _joined(sheet: Sheet, finder: PhotoFinder, reading: Reading) -> Table:
     column = _path_column(sheet.name, header, rows[:: len(rows) // _SAMPLE_ROWS + 1], finder)
     found = finder.find({row[column] for row in rows})
     table = Table(sheet.name, [], [], {}, [])
-    kept, unmatched, ambiguous = [], [], []
+    kept = []
+    unmatched: list[str] = []
+    ambiguous: list[str] = []
     for (number, _), row in zip(body, rows, strict=True):
         if file := found.get(cell := row[column]):
             table.files.append(file)

@@ -71,10 +71,8 @@ class PhotoFinder:
     def _beside_table(self, plain: dict[str, str]) -> _Index:
         """Absolute paths, and paths from the table's own folder."""
         found: _Index = {}
-        for base, root in {
-            (self._beside, self._root.absolute()),
-            (self._beside.resolve(), self._root.resolve()),
-        }:
+        spellings = (self._beside, self._root.absolute()), (self._beside.resolve(), self._root.resolve())
+        for base, root in dict.fromkeys(spellings):
             start, prefix = _plain(str(base)), _plain(str(root)).rstrip("/") + "/"
             for cell, path in plain.items():
                 full = path if path[1:3] == ":/" else posixpath.normpath(posixpath.join(start, path))
