@@ -93,3 +93,11 @@ def test_a_table_in_the_folder_is_found_among_results_and_other_files(reading):
     (collection.root / "sites.csv").write_text("path,site\na.jpg,north\nb.jpg,south\n")
     (collection.root / "~$mine.xlsx").write_bytes(b"lock")
     assert detect_source(collection) == str(collection.root / "mine.CSV")
+
+
+def test_a_source_that_stands_in_is_quiet_and_may_be_empty(reading, known, caplog):
+    collection = reading(known(0, "tree/a.jpg", keywords=(("Ada",),), faces=("Ada",)), observation="folder")
+    found = read_labels("keywords", collection, required=False)
+    assert (found.said, found.facts, caplog.text) == ({}, {0: {"observation": "tree"}}, "")
+    with pytest.raises(PictaxaError, match="other than the names of faces"):
+        read_labels("keywords", collection)

@@ -23,9 +23,14 @@ _FILE_SOURCES = ("table",)
 """Modules with `recognises(path) -> bool` and `read(path, reading) -> Claims`. The last gets what none recognises."""
 
 
-def read_labels(source: str, reading: Reading) -> Statements:
-    """What a named source, or the file at this path, says. Logs what it passed over or had to assume."""
+def read_labels(source: str, reading: Reading, required: bool = True) -> Statements:
+    """What a named source, or the file at this path, says. Logs what it passed over or had to assume.
+
+    A source that is not `required` only stands in until one is chosen: it may be empty, and nothing is logged.
+    """
     claims = _claims(source, reading)
+    if not required:
+        return _statements(claims, reading)
     if claims.refusal:
         raise PictaxaError(claims.refusal)
     return _reported(claims, reading)
@@ -128,10 +133,15 @@ def _claims(source: str, reading: Reading) -> Claims:
     return next((reader for reader in readers if reader.recognises(path)), readers[-1]).read(path, reading)
 
 
-def _reported(claims: Claims, reading: Reading) -> Statements:
+def _statements(claims: Claims, reading: Reading) -> Statements:
     statements = settle(claims, reading.one_of)
     if reading.observation:
         _add_observations(statements.facts, reading, reading.observation)
+    return statements
+
+
+def _reported(claims: Claims, reading: Reading) -> Statements:
+    statements = _statements(claims, reading)
     for note in claims.notes:
         log.info("%s", note)
     for warning in claims.warnings:
