@@ -18,7 +18,7 @@ from pictaxa.model.examples import Lesson, gather
 from pictaxa.model.fitting import fit
 from pictaxa.model.model import Model
 from pictaxa.model.predictions import last_model, remember_model
-from pictaxa.model.recipe import Recipe
+from pictaxa.model.recipe import KINDS, Recipe
 from pictaxa.model.tags import Tags
 from pictaxa.progress import log
 from pictaxa.results import Table
@@ -81,7 +81,7 @@ class Collection:
         """Compute what a recipe needs of every photo, so that later verbs are quick. Returns the number of photos."""
         recipe = Recipe.named(recipe)
         photos, given = self.lesson(recipe.common_descriptors)
-        kinds = ("one_of",) if given.vocabulary.one_of else ("many",) if given.vocabulary else ("one_of", "many")
+        kinds = KINDS[:1] if given.vocabulary.one_of else KINDS[1:] if given.vocabulary else KINDS
         return len(photos.ensure([one for kind in kinds for one in recipe.descriptors(kind)], photos.rows))
 
     def learn(
@@ -173,7 +173,7 @@ class Collection:
         The labels are not stored, so they cannot leak into a later `tag`.
         """
         choice = replace(self._choice, labels=labels or self._choice.labels)
-        recipes = [Recipe.named(one) for one in (recipe if isinstance(recipe, list | tuple) else [recipe])]
+        recipes = [Recipe.named(one) for one in ([recipe] if isinstance(recipe, str | Path | Recipe) else recipe)]
         model = Model.load(model) if model else None
         if model and train:
             raise PictaxaError("A model has learned already. Give either a model, or a collection to train on.")

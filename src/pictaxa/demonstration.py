@@ -32,7 +32,7 @@ def demo(folder: str | Path | None = None) -> str:
         f"\n$ pictaxa learn examples -o leaves.model\n{model!r}\n"
         f"\n$ pictaxa tag new --model leaves.model\n{tags!r}\n{tags.summary()}\n"
         f"\n{right} of the {len(truth)} new leaves got the name of the tree that they were drawn from.\n"
-        "\nNow try your own photos. Put a few of each kind into a folder named after it, all inside EXAMPLES, and run:\n"
+        "\nNow try your own photos. Put a few of each kind into a folder of its name, inside EXAMPLES, and run:\n"
         "\n    pictaxa tag PHOTOS --examples EXAMPLES -o tags.csv"
     )
 

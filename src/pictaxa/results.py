@@ -99,7 +99,7 @@ def format_of(path: Path, format: str | None) -> str:
     """The format in which `path` would be written. Refuses a file that cannot be."""
     check_writable(path)
     format = format or _EXTENSIONS.get(path.suffix.lower() or ".csv")
-    if format not in _EXTENSIONS.values():
+    if format is None or format not in _EXTENSIONS.values():
         raise PictaxaError(
             f"Cannot tell in which format to write {path}. End its name in {', '.join(_EXTENSIONS)}, or give --format."
         )

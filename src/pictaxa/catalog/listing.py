@@ -36,7 +36,9 @@ class Listing:
     def __init__(self, catalog: Catalog, sources: Sequence[str], facts: Facts | None = None) -> None:
         """The facts of `sources` are laid over the files' own, in order, and then `facts`, which are not stored."""
         with catalog.transaction(writes=False):
-            self.stamp = listing_stamp(catalog, sources) + (xxhash.xxh64_hexdigest(repr(facts)) if facts else "")
+            self.stamp = listing_stamp(catalog, sources) + (
+                xxhash.xxh64_hexdigest(msgspec.json.encode(facts)) if facts else ""
+            )
             kept = catalog.derived("listing", self.stamp)
             data = kept or _build(catalog, [*(facts_of(catalog, source) for source in sources), (facts or {}).items()])
         if not kept and not facts:

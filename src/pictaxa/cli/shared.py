@@ -69,7 +69,8 @@ class Opening:
         from pictaxa.collection import Collection
 
         options = {name: value for name, value in vars(self).items() if name not in ("no_scan", "_open")}
-        return self._open.enter_context(Collection(folder, **options | {"scan": not self.no_scan} | overrides))
+        options |= {"scan": not self.no_scan} | overrides
+        return self._open.enter_context(Collection(folder, **options))
 
 
 @dataclass

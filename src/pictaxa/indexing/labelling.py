@@ -70,12 +70,7 @@ class Labelling:
     def read(self) -> Statements:
         """What the source says now. Stores nothing."""
         source = self.source if self.source in NAMED_SOURCES else self._path(self.source)
-        try:
-            return read_labels(source, self._reading())
-        except PictaxaError:
-            if self.chosen:
-                raise
-            return Statements()
+        return read_labels(source, self._reading(), required=self.chosen)
 
     def follow(self) -> None:
         """Store whatever changed in the source, the facts and the vocabulary file, and remember the choice."""

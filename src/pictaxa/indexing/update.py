@@ -99,7 +99,7 @@ def lacking(
     )
     jobs = {
         int(images[at]): Wanted(int(images[at]), path_at(at), [distinct[one] for one in np.flatnonzero(lacks[:, at])])
-        for at in np.flatnonzero(lacks.any(axis=0))
+        for at in np.flatnonzero(lacks.any(axis=0)).tolist()
     }
     return list(jobs.values())
 

@@ -83,7 +83,7 @@ class Given:
         columns = [self._column.get(label, -1) for label in labels]
         numbers = self._numbers(photos)
         table = np.full((len(self.sayings), len(labels)), UNSAID, np.int8)
-        for number in np.flatnonzero(np.bincount(numbers)):
+        for number in np.flatnonzero(np.bincount(numbers)).tolist():
             table[number] = self._row(self.sayings[number])[columns]
         return table[numbers]
 

@@ -25,7 +25,7 @@ class Targets:
     optional: frozenset[str] = frozenset()
     """Members of one-of groups of which a photo may have none. They are learned as independent labels."""
     presumed: frozenset[str] = frozenset()
-    """Labels, such as keywords, that nobody denied. Silence stands in for ABSENT, so some of their ABSENTs are wrong."""
+    """Labels, such as keywords, that nobody denied. Silence stands in for ABSENT, which is then sometimes wrong."""
 
     @classmethod
     def of(
@@ -35,7 +35,8 @@ class Targets:
         at = {label: column for column, label in enumerate(vocabulary)}
         present, absent = values == PRESENT, values == ABSENT
         seen = {label for label, column in at.items() if present[:, column].any()}.union(taught or ())
-        optional, members = set(), set()
+        optional: set[str] = set()
+        members: set[str] = set()
         for group in vocabulary.one_of:
             if absent[:, [at[label] for label in group]].all(axis=1).any():
                 optional.update(group)

@@ -161,7 +161,8 @@ def _latest(lessons: Sequence[Lesson], rows: list[np.ndarray]) -> list[np.ndarra
     """Each photo once: in the last lesson that labels it, or else in the last that has it."""
     if len(lessons) == 1:
         return rows
-    keys, best = [], {}
+    keys = []
+    best: dict[bytes, tuple[bool, int]] = {}
     for number, ((photos, given), part) in enumerate(zip(lessons, rows, strict=True)):
         keys.append([key.tobytes() for key in photos.hashes(part)])
         for key, labelled in zip(keys[-1], given.labelled(_ids(photos, part)).tolist(), strict=True):

@@ -55,7 +55,8 @@ class Logistic(VectorStep):
         self, space: "_Space", head: "_Head", folds: Folds, fair: np.ndarray
     ) -> tuple[float, np.ndarray, np.ndarray | None]:
         """The penalty, its held-out scores, and weights near those that it gives on all examples."""
-        best_loss, best, fits = np.inf, None, {}
+        best_loss, best = np.inf, None
+        fits: dict[int, np.ndarray] = {}
         for penalty in (self.penalty,) if self.penalty else head.penalties:
             scores = np.full(fair.shape, 0.5, np.float32)
             for fold, (training, held) in enumerate(folds):
