@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from pictaxa import __version__
-from pictaxa.cli import evaluate, learn, photos, tag
+from pictaxa.cli import evaluate, learn, photos, search, tag
 from pictaxa.errors import PictaxaError
 
 app = typer.Typer(
@@ -27,6 +27,7 @@ for name, command in {
     "learn": learn.learn,
     "tag": tag.tag,
     "identify": tag.identify,
+    "search": search.search,
     "evaluate": evaluate.evaluate,
     "recipe": learn.recipe,
 }.items():
