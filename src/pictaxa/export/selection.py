@@ -1,0 +1,132 @@
+"""What an export is to write: which photos, which labels, and how sure they must be."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from pictaxa.errors import PictaxaError
+from pictaxa.indexing.folder import Folder
+from pictaxa.indexing.photos import Photos
+from pictaxa.labels.given import Given
+from pictaxa.labels.vocabulary import Vocabulary
+from pictaxa.model.examples import Lesson
+from pictaxa.model.model import Model
+from pictaxa.model.predictions import last_model
+from pictaxa.model.tagging import Tagging, tag
+from pictaxa.model.tags import NO_LABEL, Rows, Status, Tags
+from pictaxa.progress import log
+
+if TYPE_CHECKING:
+    from pictaxa.query import Query
+
+
+class Accepted(NamedTuple):
+    """A label that is safe to pass on."""
+
+    label: str
+    given: bool
+    """False for a guess that is sure."""
+    probability: float
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Each part is worked out when a format first asks for it, so a format checks its options before any long work."""
+
+    open_lesson: Callable[[], Lesson]
+    model_file: Model | str | Path | None = None
+    asked: Tagging = Tagging()  # noqa: RUF009
+    where: "str | Query | None" = None
+    given_only: bool = False
+
+    def __post_init__(self) -> None:
+        if self.given_only and self.model_file:
+            raise PictaxaError("--given-only writes no guesses, so --model has no meaning. Give one of the two.")
+
+    @cached_property
+    def _lesson(self) -> Lesson:
+        return self.open_lesson()
+
+    @property
+    def photos(self) -> Photos:
+        return self._lesson.photos
+
+    @property
+    def folder(self) -> Folder:
+        return self.photos.folder
+
+    @property
+    def given(self) -> Given:
+        return self._lesson.given
+
+    @cached_property
+    def model(self) -> Model | None:
+        """The one that was named, or else the collection's last. None if only given labels are to be written."""
+        if self.model_file:
+            return Model.load(self.model_file)
+        if self.given_only:
+            return None
+        if model := last_model(self.folder):
+            log.info(f"Guesses come from the model that was last used on this folder, of {len(model.labels):,} labels.")
+        else:
+            log.info("No model has been used on this folder, so only given labels are exported. Name one with --model.")
+        return model
+
+    def required_model(self) -> Model:
+        """The model, for a format that consists of guesses."""
+        if self.model is None:
+            raise PictaxaError("This format holds a model's guesses. Name one with --model, without --given-only.")
+        return self.model
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        """The rows of the listing that match `where`, in order."""
+        if self.where is None:
+            return self.photos.rows
+        from pictaxa.search import search
+
+        matching = set(search(self.photos, self.where, lambda: self.model).files)
+        return np.flatnonzero([self.folder.root / file in matching for file in self.photos.listing.files])
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        """The given labels and the model's, narrowed as asked."""
+        return self._whole_vocabulary.narrowed(self.asked.only, self.asked.skip)
+
+    @cached_property
+    def tags(self) -> Tags:
+        """What `tag` would say of the rows. Without a model, only the given labels."""
+        photos, rows = self.photos, self.rows
+        if self.model:
+            tags = tag(self.model, photos, self.given, self.asked)
+            found, labels = tags.rows, dict(zip(tags.rows.label.tolist(), tags["label"], strict=True))
+            names = [labels.get(at, "") for at in range(max(labels, default=NO_LABEL) + 1)]
+            return Tags(found.take(np.isin(found.photo, rows)), photos.listing.paths, names)
+        position = {label: at for at, label in enumerate(self.vocabulary)}
+        named = zip(rows.tolist(), self.given.names(photos.listing.photos[rows]), strict=True)
+        pairs = [(row, position[name]) for row, names in named for name in names if name in position]
+        at, label = np.array(pairs, np.intp).reshape(-1, 2).T
+        found = Rows.join([Rows(at, label, np.ones(len(at)), np.full(len(at), Status.GIVEN))])
+        return Tags(found, photos.listing.paths, list(position))
+
+    @cached_property
+    def accepted(self) -> dict[int, list[Accepted]]:
+        """The given and the sure labels by row of the listing, for the rows that have any."""
+        rows, found = self.tags.rows, dict[int, list[Accepted]]()
+        safe = np.isin(rows.status, (Status.GIVEN, Status.SURE)) & (rows.label != NO_LABEL)
+        columns = (rows.photo, self.tags["label"], rows.status == Status.GIVEN, rows.probability)
+        for row, *label in zip(*(column[safe].tolist() for column in columns), strict=True):
+            found.setdefault(row, []).append(Accepted(*label))
+        return found
+
+    def path_of(self, label: str) -> tuple[str, ...]:
+        """The label's names from the root of the tree down to itself."""
+        return (*reversed(self._whole_vocabulary.ancestors(label)), label)
+
+    @cached_property
+    def _whole_vocabulary(self) -> Vocabulary:
+        return self.given.vocabulary.merged(self.model.vocabulary) if self.model else self.given.vocabulary
