@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from pictaxa.descriptors import NEURAL, Column, descriptor
+from pictaxa.descriptors import NEURAL, descriptor
 from pictaxa.errors import PictaxaError
 from pictaxa.indexing.photos import Photos
 from pictaxa.labels.vocabulary import Vocabulary
@@ -14,7 +14,7 @@ from pictaxa.query.syntax import Atom, Comparison, Label, Like, Place, Text
 from pictaxa.search.comparisons import compare
 from pictaxa.search.examples import Example
 from pictaxa.search.labels import Labels
-from pictaxa.search.likeness import likeness
+from pictaxa.search.likeness import Likeness
 from pictaxa.search.words import word_probabilities
 
 Values = dict[Atom, np.ndarray]
@@ -40,7 +40,7 @@ class Conditions:
         self.examples = {atom: found[name] for atom, name in named.items()}
         """The photo of each atom that names one."""
         self._centres = {atom: self._centre(atom) for atom in atoms if isinstance(atom, Place)}
-        self._looks: dict[Like, Column] = {}
+        self._likeness: dict[Like, Likeness] = {}
 
     @property
     def stages(self) -> list[Stage]:
@@ -66,10 +66,11 @@ class Conditions:
         return _paired(map(Label, self._names), self._labels.values(self._names, rows) if self._labels else ())
 
     def _alike(self, rows: np.ndarray) -> Values:
-        if not self._looks:
-            self._looks = {atom: self.examples[atom].value(by) for atom, by in self.descriptors.items()}
+        if not self._likeness:
+            for atom, by in self.descriptors.items():
+                self._likeness[atom] = Likeness(self.photos, by, self.examples[atom].value(by))
         self.photos.ensure(self.descriptors.values(), rows)
-        return {atom: likeness(self.photos, by, self._looks[atom], rows)[0] for atom, by in self.descriptors.items()}
+        return {atom: likeness.of(rows)[0] for atom, likeness in self._likeness.items()}
 
     def _described(self, rows: np.ndarray) -> Values:
         return _paired(self._texts, word_probabilities(self.photos, rows, [atom.words for atom in self._texts]).T)

@@ -26,6 +26,7 @@ class Labels:
         labels = list(dict.fromkeys(map(self._find, names)))
         self._predicted = self.vocabulary.implied(model.labels) if model else set()
         self._said: dict[str, np.ndarray] = {}
+        self._look_up(labels)
         groups = (group for group in self.vocabulary.one_of if not self._given_together(group, labels))
         self.vocabulary = replace(self.vocabulary, one_of=tuple(groups))
         if model is None:
@@ -36,7 +37,7 @@ class Labels:
     def said(self, label: str, rows: np.ndarray) -> np.ndarray:
         """float[rows]: 0, 1, or NaN where the model has to be asked."""
         if label not in self._said:
-            self._said[label] = self._given.values(self._photos.listing.photos, [label])[:, 0]
+            self._look_up([label])
         said = self._said[label][rows]
         return np.where((said == UNSAID) & (label in self._predicted), np.nan, said == PRESENT)
 
@@ -52,6 +53,9 @@ class Labels:
                     predicted = consistency.of(label, prediction.probabilities)
                     values[number, at] = np.where(open_[number, at], predicted, values[number, at])
         return np.nan_to_num(values)
+
+    def _look_up(self, labels: Sequence[str]) -> None:
+        self._said.update(zip(labels, self._given.values(self._photos.listing.photos, labels).T, strict=True))
 
     def _find(self, name: str) -> str:
         if label := self.vocabulary.find(name):

@@ -15,7 +15,7 @@ from pictaxa.query.preferences import pairs_between
 from pictaxa.query.syntax import Place
 from pictaxa.search.conditions import Conditions, Values
 from pictaxa.search.examples import Example, sample
-from pictaxa.search.likeness import REFERENCE_PHOTOS, likeness
+from pictaxa.search.likeness import REFERENCE_PHOTOS, Likeness
 
 MOST_GALLERY = 3_000
 EXAMPLES = 100
@@ -113,7 +113,8 @@ def _examples(conditions: Conditions, rows: np.ndarray) -> Iterator[tuple[Values
     picks = np.random.default_rng(0).permutation(len(rows))[: 2 * EXAMPLES]
     shared = conditions.values(rows)
     alike = {
-        atom: likeness(photos, by, photos.column(by, rows[picks]), rows) for atom, by in conditions.descriptors.items()
+        atom: Likeness(photos, by, photos.column(by, rows[picks])).of(rows)
+        for atom, by in conditions.descriptors.items()
     }
     for number, pick in enumerate(picks):
         gallery = observations != observations[pick]
