@@ -102,3 +102,9 @@ def test_any_text_parses_or_gives_a_message(pieces):
         assert "." in str(error)
     else:
         assert Query(str(query)) == query
+
+
+def test_weights_open_on_graded_operands_only():
+    query = Query("dog^0.5 and year > 2020 and not (cat or near(1, 2)) and gps(1, 2)").with_open_weights()
+    assert query == Query("dog^? and year > 2020 and (not (cat or near(1, 2)))^? and gps(1, 2)^?")
+    assert Query("dog").with_open_weights() == Query("dog")

@@ -44,7 +44,7 @@ WORD: /(?!')([^\s()",^<>=!\u201c\u201d\u201e]|!(?!=))+/i
 %ignore /\s+/
 """
 
-_USAGE = {
+USAGE = {
     "like": 'like("photo.jpg") or like("photo.jpg", by=color_structure)',
     "near": 'near(43.61, 3.88, km=30) or near("photo.jpg", km=30)',
     "gps": 'gps("photo.jpg") or gps(43.61, 3.88, km=10)',
@@ -149,10 +149,10 @@ class _Builder(Transformer):
 
     def call(self, name: Token, *arguments: tuple[Token, ...]) -> Atom:
         function = name.casefold()
-        if function not in _USAGE:
-            hint = did_you_mean(function, _USAGE) or f" There are {', '.join(_USAGE)}; quote a label with brackets."
+        if function not in USAGE:
+            hint = did_you_mean(function, USAGE) or f" There are {', '.join(USAGE)}; quote a label with brackets."
             raise _error(f"There is no function named {str(name)!r}.{hint}", name)
-        usage = f"Write it as {_USAGE[function]}."
+        usage = f"Write it as {USAGE[function]}."
         values, option = [tokens[0] for tokens in arguments if len(tokens) == 1], None
         for key, operator, value in (tokens for tokens in arguments if len(tokens) == 3):
             if key.casefold() != _OPTION[function] or operator != "=" or option is not None:

@@ -12,7 +12,7 @@ from pictaxa.labels.vocabulary import Vocabulary, fold
 from pictaxa.query import preferences
 from pictaxa.query.formula import Formula, Values
 from pictaxa.query.parser import parse
-from pictaxa.query.syntax import Atom, Label, Weighted, fill_weights, walk
+from pictaxa.query.syntax import Atom, Label, Weighted, fill_weights, open_weights, walk
 
 Given = Mapping[Any, ArrayLike]
 """Values in [0, 1], under a label's name, another atom's text, or the atom itself."""
@@ -58,6 +58,10 @@ class Query:
         rounded = [round(float(weight), 3) for weight in weights]
         self._check_count(rounded)
         return Query(str(fill_weights(self._tree, iter(rounded))))
+
+    def with_open_weights(self) -> "Query":
+        """The query with `^?` on each graded operand of its outermost `and` or `or`, if it has one."""
+        return Query(str(open_weights(self._tree)))
 
     def formula(self, vocabulary: Vocabulary | None = None) -> Formula:
         """The compiled form, for a caller that computes the atoms' values step by step."""

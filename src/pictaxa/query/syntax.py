@@ -143,3 +143,15 @@ def fill_weights(node: Node, weights: Iterator[float]) -> Node:
         case Weighted(operand, weight):
             return Weighted(fill_weights(operand, weights), next(weights) if weight is None else weight)
     return node
+
+
+def open_weights(node: Node) -> Node:
+    """The same tree with `^?` on the operands of its outermost junction, except on those that are exact filters."""
+    if not isinstance(node, Junction):
+        return node
+    bare = (operand.operand if isinstance(operand, Weighted) else operand for operand in node.operands)
+    return Junction(node.word, tuple(Weighted(operand, None) if _is_graded(operand) else operand for operand in bare))
+
+
+def _is_graded(node: Node) -> bool:
+    return any(isinstance(one, Label | Like | Text) or (isinstance(one, Place) and one.graded) for one in walk(node))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from pictaxa.indexing.photos import Photos
 from pictaxa.photos.scan import display
 from pictaxa.query import Query, Reason
 from pictaxa.results import Table
@@ -16,8 +17,8 @@ class Hits(Table):
     def __init__(
         self,
         query: Query,
-        root: Path,
-        files: Sequence[str],
+        photos: Photos,
+        rows: np.ndarray,
         scores: np.ndarray,
         reasons: Sequence[Reason] = (),
         contradictions: Sequence[tuple[str, str]] = (),
@@ -27,8 +28,11 @@ class Hits(Table):
         self.reasons = list(reasons)
         self.contradictions = list(contradictions)
         """The preferences, each a better and a worse path, that contradict each other."""
-        self._root, self._files = root, files
-        columns = {"path": list(map(display, files)), "score": scores}
+        self.rows = rows
+        """Of the collection's listing."""
+        files = photos.listing.files
+        self._root, self._files = photos.folder.root, [files[row] for row in rows.tolist()]
+        columns = {"path": list(map(display, self._files)), "score": scores}
         for reason in reasons:
             columns |= {f"value of {reason.atom}": reason.value, f"effect of {reason.atom}": reason.effect}
         super().__init__(columns)

@@ -47,8 +47,7 @@ def search(
         hint = "" if top else f" With --top N, scores between 0 and {cut_off(formula) or 0.5:.2g} are shown too."
         log.info(f"No photo matches.{hint}")
     reasons = query.explain(values, conditions.vocabulary) if explain else []
-    files = photos.listing.files
-    return Hits(query, photos.folder.root, [files[row] for row in rows.tolist()], scores, reasons, contradictions)
+    return Hits(query, photos, rows, scores, reasons, contradictions)
 
 
 def _several(photos: Photo | Iterable[Photo]) -> tuple[Photo, ...]:
