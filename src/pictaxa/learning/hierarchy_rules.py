@@ -5,22 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from pictaxa.labels.targets import Targets
-from pictaxa.learning.batch import Batch
+from pictaxa.learning.adjustment import Adjustment
 from pictaxa.learning.folds import Folds
-from pictaxa.learning.step import Learned, State, Step
+from pictaxa.learning.step import State
 
 LOSER = 0.499
 """The score left to the best loser of a conflict."""
 
 
 @dataclass(frozen=True)
-class HierarchyRules(Step):
+class HierarchyRules(Adjustment):
     """Where several labels of a one-of group pass 0.5, lowers all but the best. Then children raise their parents."""
 
-    of: Step
-
-    def learn(self, batch: Batch, targets: Targets, folds: Folds) -> Learned:
-        inner = self.of.learn(batch, targets, folds)
+    def fit(self, scores: np.ndarray, targets: Targets, folds: Folds) -> State:
         column = {label: number for number, label in enumerate(targets.labels)}
         lineage = [
             (column[label], column[ancestor])
@@ -28,15 +25,12 @@ class HierarchyRules(Step):
             for ancestor in targets.vocabulary.ancestors(label)
             if ancestor in column
         ]
-        state = {"of": inner.state, "groups": targets.one_of, "lineage": np.array(lineage, dtype=int).reshape(-1, 2)}
-        return Learned(state, _ruled(state, inner.held_out), inner.notes)
+        members = ([column[label] for label in group if label in column] for group in targets.vocabulary.one_of)
+        groups = [np.array(group) for group in members if len(group) > 1]
+        return {"groups": groups, "lineage": np.array(lineage, dtype=int).reshape(-1, 2)}
 
-    def apply(self, state: State, batch: Batch) -> np.ndarray:
-        return _ruled(state, self.of.apply(state["of"], batch))
-
-
-def _ruled(state: State, scores: np.ndarray) -> np.ndarray:
-    return raise_parents(lower_losers(scores, state["groups"]), state["lineage"])
+    def adjust(self, rule: State, scores: np.ndarray) -> np.ndarray:
+        return raise_parents(lower_losers(scores, rule["groups"]), rule["lineage"])
 
 
 def lower_losers(scores: np.ndarray, groups: list[np.ndarray]) -> np.ndarray:

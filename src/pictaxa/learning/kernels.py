@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from pictaxa.learning.links import sigmoid
+
 BLOCK = 1024
 
 
@@ -26,10 +28,6 @@ def through_kernel(
     support = support.astype(vectors.dtype, copy=False)
     starts = range(0, max(len(vectors), 1), BLOCK)
     return np.vstack([margins(gaussian_kernel(support, vectors[start : start + BLOCK], gamma)) for start in starts])
-
-
-def sigmoid(margins: np.ndarray) -> np.ndarray:
-    return np.exp(-np.logaddexp(0, -margins))
 
 
 def committee_margins(committees: list[dict[str, np.ndarray]], kernel: np.ndarray) -> np.ndarray:

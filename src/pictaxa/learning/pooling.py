@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from pictaxa.learning.kernels import sigmoid
+from pictaxa.learning.links import log_softmax, logit, sigmoid, softmax
 from pictaxa.learning.step import State
 
 SHARED_PULL = 1.0
@@ -13,7 +13,7 @@ OWN_PULL = 30.0
 """The same for a single label's weights, towards those of all labels. Only a frequent label gets its own way."""
 LEAST_WEIGHT = 0.01
 """Keeps the order of the scores even where too few examples say that it is worthless."""
-_LEAST = 1e-7
+_LEAST = 1e-12
 
 
 def fit_pool(probabilities: np.ndarray, truth: np.ndarray, groups: list[np.ndarray]) -> State:
@@ -37,22 +37,16 @@ def pooled(pool: State, probabilities: np.ndarray) -> np.ndarray:
     total = np.einsum("mnl,ml->nl", _evidence(probabilities, pool["groups"]), pool["weights"]) + pool["biases"]
     result = sigmoid(total)
     for group in pool["groups"]:
-        result[:, group] = np.exp(_log_softmax(total[:, group]))
+        result[:, group] = softmax(total[:, group])
     return result.astype(np.float32)
 
 
 def _evidence(probabilities: np.ndarray, groups: list[np.ndarray]) -> np.ndarray:
     """Log-odds, but log probabilities within a one-of group."""
-    bounded = probabilities.astype(np.float64).clip(_LEAST, 1 - _LEAST)
-    evidence = np.log(bounded / (1 - bounded))
+    evidence = logit(probabilities.astype(np.float64))
     for group in groups:
-        evidence[:, :, group] = np.log(bounded[:, :, group])
+        evidence[:, :, group] = np.log(np.maximum(probabilities[:, :, group], _LEAST))
     return evidence
-
-
-def _log_softmax(values: np.ndarray) -> np.ndarray:
-    shifted = values - values.max(axis=1, keepdims=True)
-    return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
 
 
 def _group_weights(evidence: np.ndarray, truth: np.ndarray) -> np.ndarray:
@@ -60,7 +54,7 @@ def _group_weights(evidence: np.ndarray, truth: np.ndarray) -> np.ndarray:
     present, evidence = truth[known] > 0, np.ascontiguousarray(evidence[:, known])
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        logs = _log_softmax(np.tensordot(weights, evidence, 1))
+        logs = log_softmax(np.tensordot(weights, evidence, 1))
         return -logs[present].sum(), np.tensordot(evidence, np.exp(logs) - present, 2)
 
     return _most_probable(loss, np.full(len(evidence), 1 / len(evidence)), SHARED_PULL, len(evidence))

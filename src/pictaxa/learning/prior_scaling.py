@@ -5,29 +5,26 @@ from dataclasses import dataclass
 import numpy as np
 
 from pictaxa.labels.targets import PRESENT, UNSAID, Targets
-from pictaxa.learning.batch import Batch
+from pictaxa.learning.adjustment import Adjustment
 from pictaxa.learning.folds import Folds
-from pictaxa.learning.step import Learned, State, Step
+from pictaxa.learning.step import State
 
 _EDGE = 1e-6
 
 
 @dataclass(frozen=True)
-class PriorScaling(Step):
+class PriorScaling(Adjustment):
     """Moves each label's threshold to 0.5, so that as many held-out photos pass it as have the label.
 
     Scores are stretched linearly on either side, which keeps their order.
     """
 
-    of: Step
+    def fit(self, scores: np.ndarray, targets: Targets, folds: Folds) -> State:
+        return {"thresholds": prior_thresholds(scores, targets.values)}
 
-    def learn(self, batch: Batch, targets: Targets, folds: Folds) -> Learned:
-        inner = self.of.learn(batch, targets, folds)
-        thresholds = prior_thresholds(inner.held_out, targets.values)
-        return Learned({"of": inner.state, "thresholds": thresholds}, rescaled(inner.held_out, thresholds), inner.notes)
-
-    def apply(self, state: State, batch: Batch) -> np.ndarray:
-        return rescaled(self.of.apply(state["of"], batch), state["thresholds"])
+    def adjust(self, rule: State, scores: np.ndarray) -> np.ndarray:
+        threshold = rule["thresholds"]
+        return np.where(scores <= threshold, scores / threshold / 2, 1 - (1 - scores) / (1 - threshold) / 2)
 
 
 def prior_thresholds(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
@@ -38,7 +35,3 @@ def prior_thresholds(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
         if 0 < positives < len(falling):
             thresholds[label] = (falling[positives - 1] + falling[positives]) / 2
     return thresholds.clip(_EDGE, 1 - _EDGE)
-
-
-def rescaled(scores: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
-    return np.where(scores <= thresholds, scores / thresholds / 2, 1 - (1 - scores) / (1 - thresholds) / 2)

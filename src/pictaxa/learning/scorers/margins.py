@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pictaxa.labels.targets import ABSENT, PRESENT, UNSAID, Targets
+from pictaxa.labels.targets import ABSENT, PRESENT, Targets
 from pictaxa.learning.batch import Batch
+from pictaxa.learning.calibration import calibrate, fit_calibration
 from pictaxa.learning.features import VectorStep
 from pictaxa.learning.folds import Folds
-from pictaxa.learning.kernels import sigmoid
-from pictaxa.learning.pooling import fit_pool, pooled
+from pictaxa.learning.links import sigmoid, softmax
 from pictaxa.learning.step import Learned, State
 
 
@@ -35,13 +35,14 @@ class MarginStep(VectorStep):
     def learn(self, batch: Batch, targets: Targets, folds: Folds) -> Learned:
         features, vectors = self.learn_vectors(batch)
         machine, margins, notes = self.learn_margins(features, vectors, signs_of(targets), folds)
-        rough = sigmoid(2 * margins)[None]
-        platt = fit_pool(rough, np.where(folds.fair(targets), targets.values, UNSAID), targets.one_of)
-        return Learned({"features": features, "machine": machine, "platt": platt}, pooled(platt, rough), notes)
+        rough = _rough(margins, targets.one_of)
+        platt = fit_calibration(rough, targets, folds)
+        state = {"features": features, "machine": machine, "platt": platt, "one_of": targets.one_of}
+        return Learned(state, calibrate(platt, rough), notes)
 
     def apply(self, state: State, batch: Batch) -> np.ndarray:
         margins = self.margins(state["machine"], self.vectors(state["features"], batch))
-        return pooled(state["platt"], sigmoid(2 * margins)[None])
+        return calibrate(state["platt"], _rough(margins, state["one_of"]))
 
     def fit_each_fold(
         self, fit: Callable[[np.ndarray, np.ndarray], State], vectors: np.ndarray, signs: np.ndarray, folds: Folds
@@ -52,3 +53,12 @@ class MarginStep(VectorStep):
             return self.margins(fit(vectors[training], signs[training]), vectors[held])
 
         return Learned(fit(vectors, signs), folds.held_out(signs.shape[1], score))
+
+
+def _rough(margins: np.ndarray, groups: list[np.ndarray]) -> np.ndarray:
+    """The scores that stand if there are too few examples to calibrate them."""
+    logits = 2 * margins.astype(np.float64)
+    scores = sigmoid(logits)
+    for group in groups:
+        scores[:, group] = softmax(logits[:, group])
+    return scores
