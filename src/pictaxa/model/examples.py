@@ -67,6 +67,11 @@ class Examples:
         vars(part)["targets"] = self.targets.take(rows)
         return part
 
+    def find(self, hashes: np.ndarray) -> np.ndarray:
+        """int[n]: the example that each of these photos is, or -1."""
+        rows = {known.tobytes(): row for row, known in enumerate(self.hashes)}
+        return np.array([rows.get(one.tobytes(), -1) for one in hashes], np.intp)
+
     def names(self, row: int) -> tuple[str, ...]:
         """The most specific labels of one example."""
         present = self.values[row] == PRESENT

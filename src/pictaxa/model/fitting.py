@@ -38,6 +38,7 @@ def fit(recipe: Recipe, examples: Examples, seed: int = 0) -> Model:
         calibration,
         fit_sureness(probabilities, targets, folds),
         fit_familiarity(step.first_descriptors(state)[0], batch, folds),
+        {"probabilities": probabilities.astype("float16"), "strangeness": 0 * probabilities[:, 0]},
         replace(examples, facts=facts),
         Summary.of(targets, folds, probabilities, notes),
     )

@@ -45,6 +45,8 @@ class Model:
     calibration: State
     sureness: State
     familiarity: State
+    held_out: State
+    """The fields of a `Prediction` for the examples, each made by a fit that had not seen its observation."""
     examples: Examples
     summary: Summary
 

@@ -29,13 +29,13 @@ class Tagging:
         check_precision(self.precision)
 
 
-def tag(model: Model, photos: Photos, given: Given, asked: Tagging) -> Tags:
-    """At least one row for each photo that can be read."""
+def tag(model: Model, photos: Photos, given: Given, asked: Tagging, rows: np.ndarray | None = None) -> Tags:
+    """At least one row for each photo that can be read, of `rows` or else of all."""
     given = given.under(given.vocabulary.merged(model.vocabulary))
     shown = given.vocabulary.narrowed(asked.only, asked.skip)
     labels = list(dict.fromkeys([*model.labels, *given.vocabulary]))
     hidden = np.array([label not in shown for label in model.labels])
-    predicted = predictions(model, photos, photos.rows)
+    predicted = predictions(model, photos, photos.rows if rows is None else rows)
     parts = []
     for rows, prediction in _by_observation(photos, predicted) if asked.by_observation else predicted:
         ids = photos.listing.photos[rows]

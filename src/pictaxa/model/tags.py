@@ -54,7 +54,7 @@ class Tags(Table):
         rows = rows.take(np.lexsort((-rows.probability, rows.status, rows.photo)))
         if best:
             rows = rows.take(np.diff(rows.photo, prepend=-1) != 0)
-        self.rows = rows
+        self.rows, self.labels = rows, labels
         super().__init__(
             {
                 "path": paths[rows.photo],

@@ -1,0 +1,22 @@
+"""Bounded draws of a folder's photos, with what a model makes of them."""
+
+import numpy as np
+
+from pictaxa.indexing.photos import Photos
+from pictaxa.model.model import Model, Prediction
+from pictaxa.model.predictions import predictions
+
+
+def draw(photos: Photos, rows: np.ndarray, most: int, turn: int = 0) -> np.ndarray:
+    """Up to `most` distinct photos of `rows`. For one `turn`, a photo stays in the draw while others come and go."""
+    rows = photos.distinct(rows)
+    lots = np.random.default_rng(turn).random(int(photos.listing.photos.max()) + 1)[photos.listing.photos[rows]]
+    return rows if len(rows) <= most else np.sort(rows[np.argpartition(lots, most)[:most]])
+
+
+def predicted(model: Model, photos: Photos, rows: np.ndarray) -> tuple[np.ndarray, Prediction]:
+    """Those of `rows` that can be read, in order, with their predictions."""
+    none = np.zeros(0, np.intp), Prediction(np.zeros((0, len(model.labels)), np.float32), np.zeros(0, np.float32))
+    found, parts = zip(none, *predictions(model, photos, rows), strict=True)
+    order = np.argsort(rows := np.concatenate(found))
+    return rows[order], Prediction(*(np.concatenate(column)[order] for column in zip(*parts, strict=True)))
