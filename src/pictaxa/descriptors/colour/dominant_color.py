@@ -15,7 +15,7 @@ _ALIKE = 16.0
 """Colours nearer than this in CIE LUV are merged."""
 _REACH = 20.0
 """The likeness of two colours falls to 0 at this distance."""
-_PALETTE = np.stack(np.mgrid[10:100:20, -60:121:30, -60:91:30], axis=-1).reshape(-1, 3).astype(np.float32)
+_PALETTE = np.mgrid[10:100:20, -60:121:30, -60:91:30].reshape(3, -1).T.astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -92,5 +92,5 @@ def _quadratic_form(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     for i in range(len(a)):
         own = _likeness(a[i], a[i])
         for j in range(len(b)):
-            result[i, j] = np.sqrt(max(0.0, own + others[j] - 2 * _likeness(a[i], b[j])))
-    return result
+            result[i, j] = own + others[j] - 2 * _likeness(a[i], b[j])
+    return np.sqrt(np.maximum(result, np.float32(0)))
