@@ -1,7 +1,10 @@
 """Fixtures that all tests share."""
 
+import csv
+import io
 import os
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
@@ -17,3 +20,41 @@ def data():
     if not folder.is_dir():
         pytest.skip("the real photos are absent: set PICTAXA_DATA to their folder")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def _own_data_directory(tmp_path_factory, monkeypatch):
+    """Catalogs of read-only folders must not land among the developer's own."""
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path_factory.getbasetemp() / "user-data"))
+
+
+class Ran(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def rows(self):
+        return list(csv.DictReader(io.StringIO(self.out)))
+
+
+@pytest.fixture
+def pictaxa_cli(capsys):
+    """Runs a command in this process."""
+    from pictaxa.cli import main
+
+    def run(*arguments):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return Ran(stop.value.code or 0, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def quick(tmp_path_factory):
+    """A recipe that tells the colours of `tests.painting` apart in no time."""
+    path = tmp_path_factory.mktemp("recipes") / "quick.toml"
+    path.write_text('step = "logistic"\ndescriptors = ["color_histogram"]\n')
+    return path

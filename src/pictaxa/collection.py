@@ -77,6 +77,12 @@ class Collection:
         """The files that cannot be used, each with its cause, as of the last verb."""
         return self.folder.skipped()
 
+    def remembered_files(self) -> tuple[Path, ...]:
+        """The catalog, and the files of labels, facts and vocabulary that it follows."""
+        choice = self.folder.catalog.setting("label choice", {})
+        named = (self.folder.root / choice[name] for name in ("labels", "facts", "vocabulary") if choice.get(name))
+        return (self.folder.catalog.path, *filter(Path.is_file, named))
+
     def index(self, recipe: File | Recipe = "default") -> int:
         """Compute what a recipe needs of every photo, so that later verbs are quick. Returns the number of photos."""
         recipe = Recipe.named(recipe)

@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from pictaxa.errors import PictaxaError
+
 if TYPE_CHECKING:
     from pictaxa.collection import Collection
     from pictaxa.results import Table
@@ -111,6 +113,7 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
         with ExitStack() as stack:
             for group in built.values():
                 stack.enter_context(getattr(group, "_open", ExitStack()))
+            _protect_inputs(arguments | built)
             function(**arguments, **built)
 
     parameters = [one for name, one in signature.parameters.items() if name not in groups]
@@ -118,6 +121,26 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
     run.__signature__ = signature.replace(parameters=[one.replace(kind=one.KEYWORD_ONLY) for one in parameters])  # type: ignore[attr-defined]
     run.__annotations__ = {one.name: one.annotation for one in parameters}
     return run
+
+
+def _protect_inputs(arguments: dict[str, Any]) -> None:
+    """A slip in `-o` must cost no photo, and no file that the command reads."""
+    output = arguments["show"].output if "show" in arguments else arguments.get("output")
+    if not output or not output.is_file():
+        return
+    from pictaxa.photos.scan import EXTENSIONS
+
+    if output.suffix[1:].lower() in EXTENSIONS:
+        raise PictaxaError(f"{output} is a photo, and pictaxa never writes over one. Give -o another name.")
+    inputs = [arguments.get("model"), arguments.get("train_labels"), arguments.get("train_catalog")]
+    if opened := arguments.get("opened"):
+        inputs += [opened.catalog, opened.labels, opened.facts, opened.vocabulary]
+        first, *others = arguments.get("folders") or [arguments["folder"]]
+        others += filter(None, [arguments.get("examples"), arguments.get("train")])
+        for collection in (opened(first), *(opened(folder, catalog=None) for folder in others)):
+            inputs += collection.remembered_files()
+    if any(one and Path(one).is_file() and output.samefile(one) for one in inputs):
+        raise PictaxaError(f"{output} is also read by this command, and would be lost. Give -o another name.")
 
 
 def not_together(**given: object) -> None:

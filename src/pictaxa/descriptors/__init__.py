@@ -43,6 +43,8 @@ DESCRIPTORS: Registry[Descriptor] = Registry(
         "leaf_shape": "shape.leaf_shape:LeafShape",
         "leaf_margin": "shape.leaf_margin:LeafMargin",
         "leaf_veins": "shape.leaf_veins:LeafVeins",
+        "fisher_vector": "local.fisher_vector:FisherVector",
+        "patch_covariance": "local.patch_covariance:PatchCovariance",
         "sift": "local.sift:Sift",
         "blocks": "local.blocks:Blocks",
     },

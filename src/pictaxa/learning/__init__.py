@@ -23,6 +23,7 @@ STEPS: Registry[Step] = Registry(
         "average": "fusion:Average",
         "best_per_label": "fusion:BestPerLabel",
         "blend": "fusion:Blend",
+        "cascade": "cascade:Cascade",
         "per_type": "per_type:PerType",
         "place_prior": "place_prior:PlacePrior",
         "prior_scaling": "prior_scaling:PriorScaling",

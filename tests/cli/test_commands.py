@@ -1,0 +1,140 @@
+"""The command line's contract: columns, formats, streams and exit statuses."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.painting import paint, paint_folders, paint_loose
+
+PRIMARY = ["red", "green", "blue"]
+
+
+@pytest.fixture
+def model(tmp_path, quick, pictaxa_cli):
+    ran = pictaxa_cli("learn", paint_folders(tmp_path / "examples", PRIMARY), "--recipe", quick, "-o", tmp_path / "m")
+    assert ran.status == 0
+    assert "one-of group of 3 labels" in ran.err
+    return tmp_path / "m"
+
+
+def test_the_format_follows_the_extension(tmp_path, model, pictaxa_cli):
+    new = paint_loose(tmp_path / "new", ["red"], count=1)
+    for name in ("tags.csv", "tags.json"):
+        assert pictaxa_cli("tag", new, "--model", model, "-o", tmp_path / name)[:2] == (0, "")
+    assert (tmp_path / "tags.csv").read_text().startswith("path,label,probability,status\nred-0.jpg,red,0.")
+    assert json.loads((tmp_path / "tags.json").read_text())[0]["label"] == "red"
+    table = pictaxa_cli("tag", new, "--model", model, "--format", "table").out
+    assert table.split()[:6] == ["path", "label", "probability", "status", "red-0.jpg", "red"]
+
+
+def test_list_leaves_unknown_cells_empty(tmp_path, pictaxa_cli):
+    paint(tmp_path / "sub" / "été.jpg", "red", keywords=["rose", "=1+1"])
+    assert pictaxa_cli("list", tmp_path).out.splitlines() == [
+        "path,width,height,taken,latitude,longitude,labels",
+        "sub/été.jpg,48,48,,,,rose;=1+1",
+    ]
+
+
+def test_a_label_that_looks_like_a_formula_stays_text(tmp_path, pictaxa_cli):
+    paint(tmp_path / "a.jpg", "red", keywords=["=1+1"])
+    assert pictaxa_cli("list", tmp_path).rows[0]["labels"] == "'=1+1"
+
+
+def test_bad_photos_are_named_on_every_run_and_the_rest_are_labelled(tmp_path, model, pictaxa_cli):
+    new = paint_loose(tmp_path / "new", PRIMARY)
+    (new / "empty.jpg").touch()
+    (new / "text.png").write_text("no picture")
+    for _ in range(2):
+        ran = pictaxa_cli("tag", new, "--model", model, "--best")
+        assert (ran.status, len(ran.rows)) == (0, 6)
+        assert "Skipped empty.jpg" in ran.err
+        assert "Skipped text.png" in ran.err
+
+
+def test_examples_need_no_model_file(tmp_path, quick, pictaxa_cli):
+    new, examples = paint_loose(tmp_path / "new", PRIMARY), paint_folders(tmp_path / "examples", PRIMARY)
+    rows = pictaxa_cli("tag", new, "--examples", examples, "--labels", "folders", "--recipe", quick, "--best").rows
+    assert [row["label"] for row in rows] == [row["path"].split("-")[0] for row in rows] != []
+
+
+def test_exclude_is_remembered_and_no_scan_sees_nothing_new(tmp_path, pictaxa_cli):
+    paint_folders(tmp_path, PRIMARY, count=1)
+    assert len(pictaxa_cli("list", tmp_path, "--exclude", "red").rows) == 2
+    paint(tmp_path / "later.jpg", "red")
+    assert len(pictaxa_cli("list", tmp_path, "--no-scan").rows) == 2
+    assert len(pictaxa_cli("list", tmp_path).rows) == 3
+    assert len(pictaxa_cli("list", tmp_path, "--exclude", "").rows) == 4
+
+
+def test_identify_writes_a_page_with_the_examples(tmp_path, model, pictaxa_cli):
+    photo = paint(tmp_path / "<b>.jpg", "blue")
+    ran = pictaxa_cli("identify", photo, "--model", model, "--top", 2, "--sheet", tmp_path / "page.html")
+    assert (ran.rows[0]["rank"], ran.rows[0]["label"], len(ran.rows)) == ("1", "blue", 2)
+    page = (tmp_path / "page.html").read_text()
+    assert page.count("data:image/jpeg") == 7
+    assert "&lt;b&gt;.jpg" in page
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("list nowhere", "does not exist"),
+        ("list empty", "has no photos"),
+        ("learn loose -o m", "save metadata"),
+        ("learn loose -o nowhere/m", "no folder nowhere"),
+        ("learn loose -o loose/red-0.jpg", "is a photo"),
+        ("learn loose --recipe clasic -o m", "Did you mean 'classic'"),
+        ("learn loose --labels absent.csv -o m", "no such file"),
+        ("tag loose --model nowhere", "pictaxa learn"),
+        ("tag loose --model labels.csv", "not a pictaxa model"),
+        ("tag loose --labels labels.csv -o labels.csv", "also read"),
+        ("list loose -o list.docx", "--format"),
+        ("list loose --catalog labels.csv", "no pictaxa catalog"),
+        ("list loose --no-scan", "without --no-scan"),
+    ],
+)
+def test_what_the_user_can_mend_gets_status_1_and_a_next_step(tmp_path, monkeypatch, pictaxa_cli, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "empty").mkdir()
+    (tmp_path / "labels.csv").write_text("path,label\n" + "red-0.jpg,red\n" * 20)
+    paint_loose(tmp_path / "loose", ["red"])
+    ran = pictaxa_cli(*arguments.split())
+    assert (ran.status, ran.out) == (1, "")
+    assert message in ran.err
+
+
+def test_a_remembered_table_of_labels_is_never_written_over(tmp_path, pictaxa_cli):
+    table = tmp_path / "labels.csv"
+    table.write_text("path,label\nred-0.jpg,red\n")
+    assert pictaxa_cli("list", paint_loose(tmp_path / "photos", ["red"]), "--labels", table).status == 0
+    assert pictaxa_cli("list", tmp_path / "photos", "-o", table).status == 1
+    assert table.read_text() == "path,label\nred-0.jpg,red\n"
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    ["tag . --model m --words a", "tag . --best --all-scores", "tag . --precision 95", "learn .", "frobnicate"],
+)
+def test_wrong_usage_gets_status_2(pictaxa_cli, arguments):
+    assert pictaxa_cli(*arguments.split()).status == 2
+
+
+def imported_by(*arguments):
+    ran = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "pictaxa", *arguments], capture_output=True, text=True, check=True
+    )
+    return {line.rpartition("|")[2].strip().split(".")[0] for line in ran.stderr.splitlines()}
+
+
+def test_help_imports_nothing_heavy():
+    modules = imported_by("--help")
+    assert "typer" in modules
+    assert not modules & {"numpy", "PIL", "rich", "lxml", "fastapi"}
+
+
+def test_tagging_imports_no_learning_library(tmp_path, model):
+    modules = imported_by("tag", paint_loose(tmp_path / "new", ["red"]), "--model", model)
+    assert "numpy" in modules
+    assert not modules & {"scipy", "sklearn", "pandas", "matplotlib", "huggingface_hub", "onnx"}

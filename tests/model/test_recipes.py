@@ -1,0 +1,48 @@
+import pytest
+
+import pictaxa
+from pictaxa import PictaxaError
+from pictaxa.descriptors.neural.encoders import Encoder
+from pictaxa.model.recipe import KINDS, Recipe
+
+
+@pytest.mark.parametrize("name", pictaxa.recipe()["name"])
+def test_a_printed_recipe_can_be_used_as_a_file(name, tmp_path):
+    (tmp_path / "mine.toml").write_text(pictaxa.recipe(name))
+    for kind in KINDS:
+        assert Recipe.named(tmp_path / "mine.toml").step(kind) == Recipe.named(name).step(kind)
+
+
+def test_classic_downloads_nothing():
+    descriptors = [one for kind in KINDS for one in Recipe.named("classic").descriptors(kind)]
+    assert descriptors
+    assert not any(isinstance(one, Encoder) for one in descriptors)
+
+
+def test_settings_beside_an_included_recipe_override_it(tmp_path):
+    (tmp_path / "base.toml").write_text('step = "logistic"\ndescriptors = ["bic"]\npenalty = 1.0')
+    (tmp_path / "mine.toml").write_text('recipe = "base.toml"\npenalty = 0.5')
+    step = Recipe.named(tmp_path / "mine.toml").step("many")
+    assert (step.penalty, step.descriptors[0].name) == (0.5, "bic")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('step = "logstic"', "Did you mean 'logistic'"),
+        ('step = "logistic"\npenalti = 1', "Did you mean 'penalty'"),
+        ('step = "logistic"\npenalty = -1', "penalty"),
+        ('step = "logistic"\ndescriptors = ["dino2_small"]', "Did you mean 'dinov2_small'"),
+        ('step = "logistic"\ndescriptors = [{ name = "dinov2_small", pixels = 100 }]', "multiple of 14"),
+        ('step = "logistic"\ndescriptors = [3]', "needs `name"),
+        ('step = "cascade"', "first"),
+        ('step = "by_kind"', "two tables"),
+        ("", "needs `step"),
+        ("step = logistic", "not TOML"),
+        ('recipe = "mine.toml"', "include itself"),
+    ],
+)
+def test_a_mistake_is_explained(tmp_path, text, message):
+    (tmp_path / "mine.toml").write_text(text)
+    with pytest.raises(PictaxaError, match=message):
+        Recipe.named(tmp_path / "mine.toml")
