@@ -19,7 +19,8 @@ LEAST_TOP_WEIGHT = 0.3
 MOST_PAIRS = 20_000
 _PAIRS_PER_EXAMPLE = 3_000
 _MISTAKES = 0.05
-_SMALL_GAP = 0.02
+_PRESUMED_PAIRS, _PRESUMED_GAP = 20, 0.5
+"""They enter the spread of the gaps, so that a few preferences are met by a wide margin and not just barely."""
 _MOST_CORNERS = 10
 """Up to this many open weights, all corners of their box are tried to see whether a preference can hold."""
 
@@ -64,16 +65,20 @@ def _loss(point: np.ndarray, formula: Formula, values: Values, pairs: np.ndarray
     first, second = scores[pairs[:, 0]], scores[pairs[:, 1]]
     both = first + second + 1e-100
     gaps = (first - second) / both  # Relative, since the scores of a long conjunction span many orders of magnitude.
-    spread = np.sqrt(np.mean(gaps**2) + _SMALL_GAP**2)
+    spread = np.sqrt((gaps @ gaps + _PRESUMED_PAIRS * _PRESUMED_GAP**2) / (len(gaps) + _PRESUMED_PAIRS))
     scale = np.exp(log_sharpness) / spread
     curve = np.tanh(scale * gaps / 2)
     likelihood = 0.5 + (0.5 - _MISTAKES) * curve
     by_margin = -(0.5 - _MISTAKES) * (1 - curve**2) / (2 * likelihood)
     by_sharpness = scale * (by_margin @ gaps)
-    by_gap = (scale * by_margin - by_sharpness * gaps / (len(gaps) * spread**2)) / both
-    by_score = np.bincount(pairs[:, 0], by_gap * (1 - gaps), len(scores))
-    by_score -= np.bincount(pairs[:, 1], by_gap * (1 + gaps), len(scores))
-    prior = 0.05 * np.sum((1 - weights) ** 2) - 0.25 * np.log(weights.mean()) + 0.1 * log_sharpness**2
+    by_gap = (scale * by_margin - by_sharpness * gaps / ((len(gaps) + _PRESUMED_PAIRS) * spread**2)) / both
+    by_first = by_gap * (1 - gaps) - 0.25 / (len(pairs) * (first + 1e-3))
+    by_score = np.bincount(pairs[:, 0], by_first, len(scores)) - np.bincount(
+        pairs[:, 1], by_gap * (1 + gaps), len(scores)
+    )
+    # The prior likes weights near 1, a gentle curve, and preferred photos that score well.
+    prior = 0.05 * np.sum((1 - weights) ** 2) - 0.25 * np.log(weights.mean())
+    prior += 0.1 * log_sharpness**2 - 0.25 * np.log(first + 1e-3).mean()
     by_weight = slopes @ by_score - 0.1 * (1 - weights) - 0.25 / weights.sum()
     gradient = np.append(by_weight, by_sharpness + 0.2 * log_sharpness)
     return (prior - np.log(likelihood).sum()) / len(pairs), gradient / len(pairs)

@@ -1,0 +1,67 @@
+import csv
+import io
+import json
+from pathlib import Path
+
+import pytest
+from lxml import html
+
+from pictaxa.cli import main
+from tests.search.album import like
+
+
+@pytest.fixture
+def run(album, capsys):
+    album.list()
+
+    def search(*arguments, status=0):
+        with pytest.raises(SystemExit) as ended:
+            main(["search", str(album.folder.root), *map(str, arguments)])
+        assert ended.value.code == status
+        return capsys.readouterr()
+
+    return search
+
+
+def test_results_as_csv_and_json(run):
+    rows = list(csv.reader(io.StringIO(run("Quercus and rating >= 4").out)))
+    assert rows == [["path", "score"], ["green/0.png", "1.0"], ["red/0.png", "1.0"]]
+    [record] = json.loads(run("rating = 5", "--explain", "--format", "json").out)
+    assert record == {"path": "red/0.png", "score": 1, "value of rating = 5": 1, "effect of rating = 5": 1}
+
+
+def test_no_match_is_no_error(run):
+    printed = run("year = 1900")
+    assert printed.out == "path,score\n"
+    assert "No photo matches" in printed.err
+
+
+def test_paths_can_be_opened_by_the_next_program(run, album):
+    expected = [album.folder.root / "red" / name for name in ("0.png", "1.png")]
+    assert list(map(Path, run("year = 2020", "--paths").out.splitlines())) == expected
+    assert list(map(Path, run("year = 2020", "-0").out.split("\0")[:-1])) == expected
+    run("year = 2020", "--paths", "--explain", status=2)
+
+
+def test_marks_print_the_learned_query(run):
+    query = f"{like('red/0.png')}^? and {like('blue/0.png')}^?"
+    printed = run(query, "--relevant", "red/1.png,red/2.png", "--irrelevant", "blue/1.png", "--top", 2)
+    assert f"\n{like('red/0.png')}^1 and {like('blue/0.png')}^0." in printed.err
+    assert printed.out.count("red/") == 2
+
+
+def test_a_syntax_error_points_at_its_place(run):
+    assert run("Quercus and or", status=1).err.endswith("\n  Quercus and or\n              ^\n")
+
+
+def test_the_sheet_stands_alone_and_keeps_names_as_text(run, album, tmp_path):
+    name = '<img src=x onerror="1">&.png'
+    (album.folder.root / "red/4.png").rename(album.folder.root / name)
+    run(f'{like("red/0.png")} or camera = "<b>"', "--explain", "--sheet", tmp_path / "sheet.html")
+    source = (tmp_path / "sheet.html").read_text("utf-8")
+    page = html.fromstring(source)
+    assert [image.get("src")[:27] for image in page.iter("img")] == ["data:image/jpeg;base64,/9j/"] * 6
+    assert name in page.xpath("//figcaption/span/text()")
+    assert page.findtext(".//h1").endswith('"<b>"')
+    assert str(tmp_path) not in source
+    assert ".html" in run("Quercus", "--sheet", album.folder.root / "red/0.png", status=1).err
