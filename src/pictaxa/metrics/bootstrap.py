@@ -57,8 +57,8 @@ def label_means(truth: np.ndarray, scores: np.ndarray) -> Measure:
 
 
 def photo_means(values: np.ndarray) -> Measure:
-    """The means over the photos of values[n, figures], in which NaN is left out."""
-    known, filled = ~np.isnan(values), np.nan_to_num(values)
+    """The means over photos and their cases of values[n, cases, figures], in which NaN is left out."""
+    known, filled = (~np.isnan(values)).sum(axis=1), np.nansum(values, axis=1)
 
     def measure(weights: np.ndarray) -> np.ndarray:
         cases = weights @ known

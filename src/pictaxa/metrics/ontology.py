@@ -65,9 +65,8 @@ def rule_breakers(tagged: np.ndarray, labels: Sequence[str], vocabulary: Vocabul
     for group in vocabulary.one_of:
         members = list(map(columns, group))
         conflict = sum(tagged[:, member].any(axis=1).astype(int) for member in members) > 1
-        broken[np.ix_(np.flatnonzero(conflict), [one for member in members for one in member])] = True
+        broken[:, [one for member in members for one in member]] |= np.reshape(conflict, (-1, 1))
     for label, needed in vocabulary.requires.items():
         if all(options := list(map(columns, needed))):  # else one that is not judged may be there
-            unmet = ~tagged[:, np.concatenate(options)].any(axis=1)
-            broken[np.ix_(np.flatnonzero(unmet), columns(label))] = True
+            broken[:, columns(label)] |= ~tagged[:, np.concatenate(options)].any(axis=1, keepdims=True)
     return broken & tagged
