@@ -6,7 +6,8 @@ from pathlib import Path
 from pictaxa.photos import imageclef, iptc, keywords, xmltree
 from pictaxa.photos.formats.base import Layout, Source
 from pictaxa.photos.keywords import Keywords
-from pictaxa.photos.metadata import Metadata
+from pictaxa.photos.metadata import LabelPath, Metadata
+from pictaxa.photos.note import leaf, without
 from pictaxa.photos.scan import display
 from pictaxa.photos.values import Fields
 from pictaxa.photos.xmp import Packet
@@ -19,21 +20,43 @@ def metadata(source: Source, layout: Layout, sidecars: Sequence[Path]) -> Metada
     old_fields, old_keywords = iptc.read(layout.iptc) if layout.iptc else ({}, [])
     packets = _embedded(source, layout)
     said = [old_fields, *(packet.fields() for packet in packets), layout.exif.fields()]
+    embedded_note, partial = any(packet.note for packet in packets), False
     for path in sidecars:
         try:
             if path.suffix.lower() == ".xmp":
-                packets.append(Packet(xmltree.parse(_contents(path))))
+                packets.append(Packet(xmltree.parse(contents(path))))
                 said.append(packets[-1].fields())
             else:
                 said.append(_imageclef(path))
         except (OSError, SyntaxError) as error:
-            source.warn(f"its sidecar {display(path.name)} was ignored: {_cause(error)}")
+            source.warn(f"its sidecar {display(path.name)} was ignored: {cause(error)}")
+            partial = True
 
-    sources = [packet.keywords() for packet in packets]
-    if not any(keywords.names(items) for source_items in sources for items in source_items):
-        sources = [Keywords(flat=old_keywords + layout.exif.keywords())]
     faces = keywords.names(name for packet in packets for name in packet.faces())
-    return Metadata(*layout.size, keywords=keywords.union(sources), faces=tuple(dict.fromkeys(faces)), **_last(said))
+    return Metadata(
+        *layout.size,
+        keywords=_keywords(packets, old_keywords + layout.exif.keywords(), source.path.suffix[1:].lower()),
+        faces=tuple(dict.fromkeys(faces)),
+        partial=partial,
+        embedded_note=embedded_note,
+        **_last(said),
+    )
+
+
+def _keywords(packets: Sequence[Packet], old: list[str], extension: str) -> tuple[LabelPath, ...]:
+    """What people said. The `old` keywords of IPTC and EXIF count only where there are none in XMP."""
+    noted = [(packet, packet.note) for packet in packets if packet.note]
+    sources = [packet.keywords(set(map(leaf, old)) if packet.note else ()) for packet in packets]
+    if not any(keywords.names(items) for source in sources for items in source):
+        sources = [Keywords(flat=old)]
+    found = keywords.union(sources)
+    if not noted:
+        return found
+    ours: list[LabelPath] = []
+    for packet, note in noted:
+        ours += [*note.guessed, *note.taken_out(packet.lists())] if note.owner in ("", extension) else note.keywords
+    own = {name for _, note in noted for name in note.own}
+    return without(found, ours, own, [item for source in sources for item in source.flat])
 
 
 def _embedded(source: Source, layout: Layout) -> list[Packet]:
@@ -43,12 +66,12 @@ def _embedded(source: Source, layout: Layout) -> list[Packet]:
             if data := data.rstrip(b"\0"):
                 packets.append(Packet(xmltree.parse(data)))
         except SyntaxError as error:
-            source.warn(f"its XMP was ignored: {_cause(error)}")
+            source.warn(f"its XMP was ignored: {cause(error)}")
     return packets
 
 
 def _imageclef(path: Path) -> Fields:
-    data = _contents(path)
+    data = contents(path)
     try:
         return imageclef.read(xmltree.parse(data))
     except SyntaxError:
@@ -57,13 +80,15 @@ def _imageclef(path: Path) -> Fields:
         return {}  # another program's file is not ours to complain of
 
 
-def _contents(path: Path) -> bytes:
+def contents(path: Path) -> bytes:
+    """A sidecar's bytes. Raises OSError."""
     if path.stat().st_size > MAX_SIDECAR_BYTES:
         raise OSError(f"it is larger than {MAX_SIDECAR_BYTES / 1e6:.0f} MB")
     return path.read_bytes()
 
 
-def _cause(error: OSError | SyntaxError) -> str:
+def cause(error: OSError | SyntaxError) -> str:
+    """Why a packet could not be read."""
     if isinstance(error, OSError):
         return error.strerror or str(error)
     return f"it is not well-formed XML ({' '.join(str(error.msg).split())})"

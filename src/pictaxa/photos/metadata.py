@@ -19,10 +19,17 @@ class Metadata(msgspec.Struct, frozen=True, omit_defaults=True):
     camera: str | None = None
     rating: int | None = None
     keywords: tuple[LabelPath, ...] = ()
-    """The union of flat and hierarchical keywords. A flat one that repeats a name in a path is left out."""
+    """The union of flat and hierarchical keywords. A flat one that repeats a name in a path is left out.
+
+    So are the guesses that pictaxa wrote, as far as its note beside them tells.
+    """
     faces: tuple[str, ...] = ()
     """Names on face regions."""
     taxon: LabelPath = ()
     """From an ImageCLEF XML file: the ranks down to the species, whose name includes its genus."""
     facts: dict[str, str] = {}
     """Further facts under lower-case names; from ImageCLEF XML: `type`, `author`, `plant`, `content`, `locality`."""
+    partial: bool = False
+    """A sidecar could not be read, so whatever is lacking here may not be gone."""
+    embedded_note: bool = False
+    """pictaxa has written keywords into the file itself."""

@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import partial
 from importlib import import_module
@@ -13,7 +13,7 @@ import xxhash
 from PIL import Image
 
 from pictaxa.errors import UnreadablePhoto
-from pictaxa.photos import colour, merge
+from pictaxa.photos import colour, iptc, merge
 from pictaxa.photos.formats.base import Layout, Pixels, Source
 from pictaxa.photos.metadata import Metadata
 from pictaxa.photos.picture import Picture
@@ -62,6 +62,13 @@ def inspect(root: Path, entry: Entry) -> Inspected:
             digest.update(part)
         metadata = merge.metadata(source, layout, [root / sidecar for sidecar in entry.sidecars])
         return Inspected(digest.digest(), layout.orientation, metadata)
+
+
+def embedded_texts(path: Path) -> tuple[Sequence[bytes], list[str]]:
+    """The file's own XMP packets, and its IPTC and EXIF keywords. Raises UnreadablePhoto."""
+    with _as_unreadable(), path.open("rb") as file:
+        layout = _parse(Source(file, path, str(path)))
+        return layout.xmp, (iptc.read(layout.iptc)[1] if layout.iptc else []) + layout.exif.keywords()
 
 
 def open_picture(path: Path) -> Picture:
