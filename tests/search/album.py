@@ -1,17 +1,6 @@
-"""Photos that a colour histogram tells apart, so that no test needs a network."""
-
-import numpy as np
-from PIL import Image
+"""Short ways to ask the album."""
 
 from pictaxa.descriptors import descriptor
-
-COLOURS = {"red": (200, 40, 40), "green": (40, 200, 40), "blue": (40, 40, 200)}
-RECIPE = 'step = "logistic"\ndescriptors = ["color_histogram"]\n'
-
-
-def paint(path, rgb, rng):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    Image.fromarray(rng.normal(rgb, 12, (32, 32, 3)).clip(0, 255).astype(np.uint8)).save(path)
 
 
 def like(photo, by="color_histogram"):

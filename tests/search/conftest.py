@@ -12,7 +12,7 @@ from pictaxa import Collection
 from pictaxa.descriptors.neural.encoders import Siglip2
 from pictaxa.descriptors.neural.weights import TENSORS, TOKENIZER, Weights
 from pictaxa.search.words import EVERYDAY
-from tests.search.album import COLOURS, RECIPE, paint
+from tests.painting import paint
 
 FACTS = """path,taken,latitude,longitude,camera,rating,Leaf size,observer
 red/0.png,2020-05-31T23:30:10+02:00,43.61,3.88,NIKON D90,5,9,Zoé
@@ -30,23 +30,22 @@ def notes(caplog):
 @pytest.fixture
 def album(tmp_path):
     """Six photos in a folder for each colour, of which the first four are labelled."""
-    rng, root = np.random.default_rng(0), tmp_path / "album"
+    root = tmp_path / "album"
     species = {"red": "Quercus ilex", "green": "Quercus robur", "blue": "Érable à sucre"}
     rows = ["path,label"]
-    for colour, rgb in COLOURS.items():
+    for colour in species:
         for number in range(6):
-            paint(root / colour / f"{number}.png", rgb, rng)
+            paint(root / colour / f"{number}.png", colour)
         rows += [f"{colour}/{number}.png,{species[colour]}" for number in range(4)]
     (tmp_path / "labels.csv").write_text("\n".join(rows), "utf-8")
     (tmp_path / "facts.csv").write_text(FACTS, "utf-8")
-    (tmp_path / "recipe.toml").write_text(RECIPE)
     with Collection(root, labels=tmp_path / "labels.csv", facts=tmp_path / "facts.csv") as collection:
         yield collection
 
 
 @pytest.fixture
-def model(album, tmp_path):
-    return album.learn(recipe=tmp_path / "recipe.toml")
+def model(album, quick):
+    return album.learn(recipe=quick)
 
 
 @pytest.fixture(scope="session")

@@ -1,31 +1,26 @@
-import csv
-import io
 import json
 from pathlib import Path
 
 import pytest
 from lxml import html
 
-from pictaxa.cli import main
 from tests.search.album import like
 
 
 @pytest.fixture
-def run(album, capsys):
+def run(album, pictaxa_cli):
     album.list()
 
     def search(*arguments, status=0):
-        with pytest.raises(SystemExit) as ended:
-            main(["search", str(album.folder.root), *map(str, arguments)])
-        assert ended.value.code == status
-        return capsys.readouterr()
+        ran = pictaxa_cli("search", album.folder.root, *arguments)
+        assert ran.status == status
+        return ran
 
     return search
 
 
 def test_results_as_csv_and_json(run):
-    rows = list(csv.reader(io.StringIO(run("Quercus and rating >= 4").out)))
-    assert rows == [["path", "score"], ["green/0.png", "1.0"], ["red/0.png", "1.0"]]
+    assert run("Quercus and rating >= 4").out == "path,score\ngreen/0.png,1.0\nred/0.png,1.0\n"
     [record] = json.loads(run("rating = 5", "--explain", "--format", "json").out)
     assert record == {"path": "red/0.png", "score": 1, "value of rating = 5": 1, "effect of rating = 5": 1}
 

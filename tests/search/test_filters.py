@@ -29,7 +29,7 @@ FOUND = {
     'observer = "Ann [sic]"': {R1},
     "observer < b": {R1},
     'path = "RED/[0-1].*"': {R0, R1},
-    "path = green and width = 32 and year > 0": {G0},
+    "path = green and width = 48 and year > 0": {G0},
     "near(43.61, 3.88, km=11)": {R0, R1},
     "near(43.61, 3.88, km=10)": {R0},
     'near("red/0.png", km=0)': {R0},

@@ -1,9 +1,9 @@
-import numpy as np
 import pytest
 
 from pictaxa import Collection
 from pictaxa.errors import PictaxaError
-from tests.search.album import described, paint, scores
+from tests.painting import paint
+from tests.search.album import described, scores
 
 ILEX, ROBUR = '"Quercus ilex"', '"Quercus robur"'
 
@@ -39,9 +39,8 @@ def test_only_unlabelled_photos_that_pass_the_filters_are_opened(album, model, t
 
 
 def test_a_persons_labels_outrank_the_model_and_its_rules(model, tmp_path, caplog):
-    rng = np.random.default_rng(1)
     for name in "ab":
-        paint(tmp_path / "trip" / f"{name}.png", (40, 40, 200), rng)
+        paint(tmp_path / "trip" / f"{name}.png", "blue")
     (tmp_path / "trip.csv").write_text("path,label\na.png,Quercus ilex;Quercus robur;picnic")
     with Collection(tmp_path / "trip", labels=tmp_path / "trip.csv") as trip:
         assert scores(trip, f"{ILEX} and {ROBUR}", model, top=None) == {"a.png": 1}

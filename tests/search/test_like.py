@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 from PIL import ExifTags, Image
 
@@ -6,7 +5,8 @@ from pictaxa import Collection
 from pictaxa.descriptors import NEURAL
 from pictaxa.errors import PictaxaError
 from pictaxa.search import likeness, ranking
-from tests.search.album import described, like, paint, scores
+from tests.painting import paint
+from tests.search.album import described, like, scores
 
 REDS = {f"red/{number}.png" for number in range(6)}
 
@@ -70,7 +70,7 @@ def test_any_descriptor_serves(album, by):
 
 
 def test_one_photo_is_like_itself(tmp_path):
-    paint(tmp_path / "a.png", (9, 9, 9), np.random.default_rng(0))
+    paint(tmp_path / "a.png", "grey")
     with Collection(tmp_path) as photos:
         assert photos.search(like("a.png"))["path"] == ["a.png"]
 
