@@ -195,6 +195,28 @@ class Collection:
         models = (fit(one, gather(one, [training], thumbnails=False).examples, seed) for one in recipes)
         return Evaluation(named_apart([score(one, lesson) for one in models]))
 
+    def export(
+        self,
+        to: str,
+        output: File | None = None,
+        *,
+        model: Model | File | None = None,
+        precision: float = 0.95,
+        given_only: bool = False,
+        where: "str | Query | None" = None,
+        only: Names = (),
+        skip: Names = (),
+        by_observation: bool = False,
+        **options: object,
+    ) -> Table | None:
+        """Pass the given and the sure labels on. `options` are the format's own, such as `undo=True` or `basis=...`."""
+        from pictaxa.export import format_named
+        from pictaxa.export.selection import Selection
+
+        asked = tagging.Tagging(precision, by_observation=by_observation, only=_names(only), skip=_names(skip))
+        selection = Selection(self.lesson, model, asked, where, given_only)
+        return format_named(to, **options).write(selection, Path(output).expanduser() if output else None)
+
     def lesson(self, descriptors: Sequence[Descriptor] = (), *, detect: bool = False) -> Lesson:
         """The photos and what people said of them, up to date: where every verb starts."""
         self._refresh(descriptors, detect=detect)

@@ -53,9 +53,9 @@ class Opening:
     catalog: Annotated[Path | None, option("Default: .pictaxa/catalog.sqlite in the folder.", metavar="FILE")] = None
     no_scan: Annotated[bool, option("Take the folder to be as it was last seen.", "--no-scan")] = False
     exclude: Annotated[list[str] | None, option("Leave these files out. Remembered.", metavar="GLOB")] = None
-    labels: Annotated[str | None, option("folders, keywords, imageclef or a table. Remembered.", metavar="SOURCE")] = (
-        None
-    )
+    labels: Annotated[
+        str | None, option("folders, keywords, imageclef, a file, or none. Remembered.", metavar="SOURCE")
+    ] = None
     unlabelled: Annotated[list[str] | None, option("Folders that are no labels. Remembered.", metavar="GLOB")] = None
     one_of: Annotated[bool | None, option("Each photo has one label, or any number.", "--one-of/--many")] = None
     vocabulary: Annotated[str | None, option("The labels' tree and rules. Remembered.", metavar="FILE")] = None

@@ -7,6 +7,7 @@ Encoders with Improved Semantic Understanding, Localization, and Dense Features"
 import math
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import reduce
 from itertools import count, takewhile
 from pathlib import Path
 
@@ -56,19 +57,23 @@ class _Tensors:
 
 
 def dinov2(path: Path, pixels: int, outliers: Collection[int], *, int8: bool = True) -> bytes:
-    """From uint8[pixels, pixels, 3] to [1, 2, width]: the class token, and the mean of the patch tokens."""
+    """From uint8[pixels, pixels, 3] to [1, 2, width]: the class token, and the mean of the patch tokens.
+
+    The patches are taken before the last block, where they serve as well, so that block computes one token only.
+    """
     tensors, graph = _Tensors(path), Graph(int8=int8)
     patches = tensors.affine("embeddings.patch_embeddings.projection")
     positions = tensors["embeddings.position_embeddings"][0]
     x = _embed(graph, pixels, patches, positions[1:], mean=(0.485, 0.456, 0.406), deviation=(0.229, 0.224, 0.225))
     x = graph.node("Concat", tensors["embeddings.cls_token"] + positions[0], x, axis=1)
+    blocks = []
     for index, block in enumerate(tensors.blocks("encoder.layer", _DINOV2_BLOCK, outliers)):
         first, second = (tensors[f"encoder.layer.{index}.layer_scale{number}.lambda1"] for number in (1, 2))
-        scaled = replace(block, attention_out=block.attention_out.scaled(first), down=block.down.scaled(second))
-        x = graph.block(x, scaled)
-    x = graph.norm(x, tensors.affine("layernorm"))
-    mean = graph.node("ReduceMean", graph.tokens(x, 1, 2**31), np.array([1]))
-    return graph.serialise(graph.node("Concat", graph.tokens(x, 0, 1), mean, axis=1), np.uint8, (pixels, pixels, 3))
+        blocks.append(replace(block, attention_out=block.attention_out.scaled(first), down=block.down.scaled(second)))
+    x, norm = reduce(graph.block, blocks[:-1], x), tensors.affine("layernorm")
+    token = graph.norm(graph.block(x, blocks[-1], first_token_only=True), norm)
+    mean = graph.node("ReduceMean", graph.norm(graph.tokens(x, 1, 2**31), norm), np.array([1]))
+    return graph.serialise(graph.node("Concat", token, mean, axis=1), np.uint8, (pixels, pixels, 3))
 
 
 def siglip_image(path: Path, pixels: int, outliers: Collection[int], *, int8: bool = True) -> bytes:

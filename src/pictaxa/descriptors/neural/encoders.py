@@ -18,6 +18,7 @@ from pictaxa.photos.picture import Picture
 from pictaxa.progress import log
 
 View = Literal["squash", "crop", "trim"]
+Dinov2Pixels = Annotated[int, Meta(ge=28, le=1036, multiple_of=14)]
 _CROP = 0.875
 _CROPPING = {"squash": 0.0, "crop": 1.0, "trim": 0.5}
 
@@ -99,12 +100,13 @@ class Encoder(Descriptor):
 class Dinov2Small(Encoder):
     """DINOv2's class token, which tells species apart, and the mean of its patch tokens, which helps with scenes."""
 
-    pixels: Annotated[int, Meta(ge=28, le=1036, multiple_of=14)] = 224
+    pixels: Dinov2Pixels = 182
     view: View = "trim"
     patches: Annotated[float, Meta(ge=0)] = 0.5
     """The weight of the patches' mean beside the class token. Both are stored, so changing it encodes nothing anew."""
 
     name = "dinov2_small"
+    version = 2
     weights = DINOV2_SMALL
     resampling = Image.Resampling.BICUBIC
 
@@ -121,6 +123,8 @@ class Dinov2Small(Encoder):
 @dataclass(frozen=True)
 class Dinov2Base(Dinov2Small):
     """The next larger DINOv2: fewer errors, at over three times the cost."""
+
+    pixels: Dinov2Pixels = 224
 
     name = "dinov2_base"
     weights = DINOV2_BASE

@@ -82,10 +82,14 @@ class Graph:
         hidden = self.node("Gelu", self.linear(self.norm(x, norm), up), approximate=self._gelu)
         return self.node("Add", x, self.linear(hidden, down, exact=exact_down))
 
-    def block(self, x: str, block: Block) -> str:
-        together = Affine(*map(np.concatenate, zip(block.query, block.key, block.value, strict=True)))
-        projected = self.linear(self.norm(x, block.attention_norm), together)
-        query, key, value = self._node("Split", [projected], 3, {"axis": -1, "num_outputs": 3})
+    def block(self, x: str, block: Block, *, first_token_only: bool = False) -> str:
+        """Where nothing reads the other tokens afterwards, five sixths of the work can be left undone."""
+        normed = self.norm(x, block.attention_norm)
+        if first_token_only:
+            x, query = self.tokens(x, 0, 1), self.linear(self.tokens(normed, 0, 1), block.query)
+            key, value = self._linears(normed, block.key, block.value)
+        else:
+            query, key, value = self._linears(normed, block.query, block.key, block.value)
         attended = self.attend(query, key, value, len(block.query.bias))
         x = self.node("Add", x, self.linear(attended, block.attention_out))
         return self.perceptron(x, block.perceptron_norm, block.up, block.down, exact_down=block.outliers)
@@ -102,6 +106,11 @@ class Graph:
         )
         operators = [helper.make_opsetid("", 20), helper.make_opsetid(_RUNTIME, 1)]
         return helper.make_model(graph, opset_imports=operators, ir_version=9).SerializeToString()
+
+    def _linears(self, x: str, *layers: Affine) -> list[str]:
+        """Several layers of one size, as one matrix product."""
+        together = self.linear(x, Affine(*map(np.concatenate, zip(*layers, strict=True))))
+        return self._node("Split", [together], len(layers), {"axis": -1, "num_outputs": len(layers)})
 
     def _node(self, kind: str, inputs: Any, outputs: int, attributes: dict[str, Any]) -> list[str]:
         names = [f"{kind}{len(self._nodes)}.{output}" for output in range(outputs)]
