@@ -45,6 +45,13 @@ MIGRATIONS = (
     -- Whatever is kept only to save time. It is valid while its stamp is.
     CREATE TABLE derived (name TEXT PRIMARY KEY, stamp TEXT NOT NULL, data BLOB NOT NULL)
     """,
+    """
+    -- The keywords that we wrote, by the sidecar or file that holds them.
+    CREATE TABLE written (
+        place BLOB NOT NULL, photo INTEGER NOT NULL, record TEXT NOT NULL, PRIMARY KEY (place, photo)
+    ) WITHOUT ROWID;
+    CREATE INDEX files_with_problems ON files (path) WHERE problem NOT NULL
+    """,
 )
 """Script n takes a catalog from format n to format n + 1. A released script never changes."""
 

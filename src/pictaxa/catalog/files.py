@@ -2,29 +2,21 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 import msgspec
 
 from pictaxa.catalog.database import Catalog
+from pictaxa.catalog.skip import Skip
 from pictaxa.catalog.statements import carry_answers
+from pictaxa.catalog.written import without_guesses
 from pictaxa.labels.statements import KnownFile
 from pictaxa.photos.metadata import Metadata
 from pictaxa.photos.scan import Entry, is_raw, twin_key
 
 TRY_AGAIN = -1
-"""The size on record for a file whose trouble may pass, so that the next scan sees it as changed."""
+"""The size on record for a file that must be read again, so that the next scan sees it as changed."""
 
 decode_metadata = msgspec.json.Decoder(Metadata).decode
-
-
-class Skip(NamedTuple):
-    """A file that cannot be used."""
-
-    path: str
-    cause: str
-    passing: bool = False
-    """The system could not deliver the file, which says nothing of its content."""
 
 
 def compare(catalog: Catalog, entries: list[Entry]) -> tuple[list[Entry], list[str]]:
@@ -44,13 +36,20 @@ def record(catalog: Catalog, entry: Entry, image_hash: bytes, orientation: int, 
     path = os.fsencode(entry.path)
     seen = catalog.run("SELECT orientation, id, photo FROM images WHERE hash = ?", image_hash)
     image = next((image for way_up, image, _ in seen if way_up == orientation), None)
+    earlier = catalog.run("SELECT photo, metadata FROM files JOIN images ON id = image WHERE path = ?", path)
+    before = decode_metadata(earlier[0][1]) if earlier else None
     if image is None:
         image = catalog.value("SELECT coalesce(max(id), 0) + 1 FROM images")
         photo = seen[0][2] if seen else image
         catalog.run("INSERT INTO images VALUES (?, ?, ?, ?, ?)", image, image_hash, orientation, photo, path)
-        earlier = catalog.run("SELECT photo, metadata FROM files JOIN images ON id = image WHERE path = ?", path)
-        if earlier and "T" in (metadata.taken or "") and decode_metadata(earlier[0][1]).taken == metadata.taken:
+        if before and "T" in (metadata.taken or "") and before.taken == metadata.taken:
             carry_answers(catalog, earlier[0][0], photo)  # new pixels, but the same name and second: an edit
+    if metadata.partial:  # a sidecar cannot be read: what it said stands, and the next scan tries again
+        entry = entry._replace(stamp=f"{entry.stamp}?")
+        if before:
+            metadata = msgspec.structs.replace(
+                metadata, keywords=before.keywords or metadata.keywords, faces=before.faces or metadata.faces
+            )
     described = msgspec.json.encode(metadata).decode()
     catalog.run(
         "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, NULL, 0)",
@@ -71,10 +70,8 @@ def record_skip(catalog: Catalog, skip: Skip, entry: Entry | None = None) -> Non
                 "ON CONFLICT DO UPDATE SET size = excluded.size, mtime = excluded.mtime, sidecars = excluded.sidecars",
                 *(path, entry.size, entry.mtime_ns, entry.stamp),
             )
-        catalog.run(
-            "UPDATE files SET problem = ?, missing = 0, size = iif(?, ?, size) WHERE path = ?",
-            *(skip.cause.encode(errors="backslashreplace").decode(), skip.passing, TRY_AGAIN, path),
-        )
+        cause = skip.cause.encode(errors="backslashreplace").decode()
+        catalog.run("UPDATE files SET problem = ?, missing = 0 WHERE path = ?", cause, path)
 
 
 def mark_missing(catalog: Catalog, paths: Iterable[str]) -> None:
@@ -101,11 +98,25 @@ def pair_twins(catalog: Catalog, entries: list[Entry]) -> None:
 
 def known_files(catalog: Catalog) -> Iterator[KnownFile]:
     """Every file that was ever readable, by path. One that no longer is counts as missing."""
+    return without_guesses(catalog, _as_recorded(catalog))
+
+
+def _as_recorded(catalog: Catalog) -> Iterator[KnownFile]:
     for photo, path, metadata, missing, sidecars in catalog.stream(
         "SELECT photo, path, metadata, missing OR problem NOT NULL, sidecars "
         "FROM files JOIN images ON id = image ORDER BY path"
     ):
         yield KnownFile(photo, os.fsdecode(path), decode_metadata(metadata), bool(missing), bool(sidecars))
+
+
+def identity(catalog: Catalog, image: int, path: str) -> tuple[tuple[bytes, int], tuple[int, int] | None]:
+    """An image's hash and orientation; and the file's size and time, if it held that image when it was last read."""
+    [(image_hash, orientation, size, mtime)] = catalog.run(
+        "SELECT hash, orientation, size, mtime FROM images "
+        "LEFT JOIN files ON path = ? AND image = id AND problem IS NULL WHERE id = ?",
+        *(os.fsencode(path), image),
+    )
+    return (image_hash, orientation), None if size is None else (size, mtime)
 
 
 def image_hashes(catalog: Catalog, photos: list[int]) -> list[bytes]:

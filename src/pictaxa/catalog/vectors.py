@@ -39,6 +39,9 @@ class Vectors:
             *(key, np.asarray(images, _NUMBER).tobytes(), ends.tobytes(), data),
         )
 
+    def any(self, key: str) -> bool:
+        return bool(self._catalog.value("SELECT 1 FROM blocks WHERE key = ? LIMIT 1", key))
+
     def has(self, key: str, images: np.ndarray) -> np.ndarray:
         """bool[n]."""
         return self._locate(key, images).block[images] > 0

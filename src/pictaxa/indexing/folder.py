@@ -1,21 +1,22 @@
 """A folder of photos together with its catalog."""
 
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from pathlib import Path
 
 from pictaxa.catalog import files
 from pictaxa.catalog.database import Catalog, default_place
-from pictaxa.catalog.files import Skip
 from pictaxa.catalog.listing import Listing, listing_stamp
+from pictaxa.catalog.skip import Skip
 from pictaxa.catalog.statements import FACTS
 from pictaxa.catalog.vectors import Vectors
 from pictaxa.descriptors import Descriptor
 from pictaxa.errors import PictaxaError
+from pictaxa.indexing.drive import Drive
 from pictaxa.indexing.labelling import LabelChoice, Labelling
 from pictaxa.indexing.photos import Photos
-from pictaxa.indexing.update import update
+from pictaxa.indexing.update import Update
 from pictaxa.indexing.work import Workers, local_workers
 from pictaxa.labels.given import Given
 from pictaxa.photos.scan import display, scan
@@ -37,6 +38,7 @@ class Folder:
         self.root, self.scans = root, scans
         self._place = catalog or default_place(root)
         self._exclude = exclude
+        self._drive = Drive(root)
         self._unreadable: list[Skip] = []
         self._reported: set[str] = set()
         self._photos: Photos | None = None
@@ -60,9 +62,17 @@ class Folder:
     def workers(self) -> AbstractContextManager[Workers]:
         return local_workers()
 
+    @contextmanager
+    def updating(self) -> Iterator[Update]:
+        with self.workers() as workers:
+            yield Update(self._drive, self.catalog, self.vectors, workers)
+
     def update(self, descriptors: Sequence[Descriptor] = ()) -> None:
         """Scan, and record what changed. New photos get `descriptors` at once, which saves reading them again."""
         self._reported.clear()
+        if self._drive.failures:  # those files get another try
+            self._photos = None
+        self._drive = Drive(self.root)
         if self.scans:
             self._scan(descriptors)
         elif not self._place.exists() or not self.catalog.value("SELECT 1 FROM files LIMIT 1"):
@@ -92,7 +102,9 @@ class Folder:
         sources = [self.labelling().source, FACTS]
         if not self._photos or self._photos.listing.stamp != listing_stamp(self.catalog, sources):
             self._photos = Photos(self, Listing(self.catalog, sources))
-        if not len(self._photos):
+        if self._drive.failures:
+            self._photos.leave_out(self._drive.failures)
+        if not self._photos.usable.any():
             raise PictaxaError(f"None of the files in {self.root} can be read as a photo. Check them, or their drive.")
         return self._photos
 
@@ -106,7 +118,8 @@ class Folder:
 
     def skipped(self) -> list[Skip]:
         """The files and folders that cannot be used, each with its cause."""
-        return [skip._replace(path=display(skip.path)) for skip in (*self._unreadable, *files.skips(self.catalog))]
+        skips = {skip.path: skip for skip in (*files.skips(self.catalog), *self._unreadable)} | self._drive.failures
+        return [skip._replace(path=display(skip.path)) for skip in skips.values()]
 
     def report_skips(self) -> None:
         for path, cause, _ in self.skipped():
@@ -126,5 +139,5 @@ class Folder:
             )
         self.catalog.remember("exclude", exclude)
         self._unreadable = [Skip(path, cause, passing=True) for path, cause in found.unreadable.items()]
-        with self.workers() as workers:
-            update(self.root, found, self.catalog, self.vectors, workers, descriptors)
+        with self.updating() as update:
+            update.follow(found, descriptors)

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from pictaxa.catalog.files import Skip
+from pictaxa.catalog.skip import Skip
 from pictaxa.descriptors import Descriptor
 from pictaxa.errors import PictaxaError, UnreadablePhoto
 from pictaxa.indexing.folder import Folder
 from pictaxa.indexing.photos import Photos
-from pictaxa.indexing.update import update
 from pictaxa.photos.scan import Scan, entry
 from pictaxa.progress import some
 
@@ -33,8 +32,8 @@ class Loose(Folder):
                 continue
             sidecars = tuple((path.parent / sidecar).as_posix() for sidecar in one.sidecars)
             found.entries.append(one._replace(path=path.as_posix(), sidecars=sidecars))
-        with self.workers() as workers:
-            update(self.root, found, self.catalog, self.vectors, workers, descriptors)
+        with self.updating() as update:
+            update.follow(found, descriptors)
         if len(skips := self.skipped()) == len(set(self._paths)):
             causes = some([f"{skip.path} ({skip.cause})" for skip in skips]) or "any photo, since none was named"
             raise PictaxaError(f"Cannot read {causes}. Give the path of a photo.")

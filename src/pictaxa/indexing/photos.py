@@ -1,6 +1,6 @@
 """A folder's photos at one moment, as steps and searches see them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,8 +8,7 @@ import numpy as np
 from pictaxa.catalog.files import image_hashes
 from pictaxa.catalog.listing import Listing
 from pictaxa.descriptors import Column, Descriptor
-from pictaxa.indexing.update import compute, lacking
-from pictaxa.progress import task
+from pictaxa.indexing.update import Lacks
 
 if TYPE_CHECKING:
     from pictaxa.indexing.folder import Folder
@@ -37,16 +36,20 @@ class Photos:
 
     def ensure(self, descriptors: Iterable[Descriptor], rows: np.ndarray) -> np.ndarray:
         """Compute what these rows lack, reading each file once. Returns those of them that are usable."""
-        folder, listing = self.folder, self.listing
-        rows = rows[self.usable[rows]]
-        jobs = lacking(folder.vectors, list(descriptors), listing.images[rows], lambda at: listing.files[rows[at]])
-        if jobs:
-            with folder.workers() as workers, task("Describing", len(jobs)) as advance:
-                failed = compute(folder.root, jobs, folder.catalog, folder.vectors, workers, advance)
-            if failed:
-                self.usable[np.isin(listing.images, [job.image for job in failed])] = False
-                folder.report_skips()
-        return rows[self.usable[rows]]
+        descriptors, listing = list(descriptors), self.listing
+        while True:  # a second round gives their turn to the copies of files that failed
+            rows = rows[self.usable[rows]]
+            if not (lacks := Lacks(self.folder.vectors, descriptors, listing.images[rows])):
+                return rows
+            with self.folder.updating() as update:
+                failed = update.compute(lacks, listing.files, rows)
+            if not failed:
+                return rows
+            self.leave_out(failed)
+            self.folder.report_skips()
+
+    def leave_out(self, files: Container[str]) -> None:
+        self.usable &= [file not in files for file in self.listing.files]
 
     def column(self, descriptor: Descriptor, rows: np.ndarray) -> Column:
         self.ensure([descriptor], rows)

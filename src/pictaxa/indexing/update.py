@@ -3,115 +3,154 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from pictaxa.catalog import files
 from pictaxa.catalog.database import Catalog
-from pictaxa.catalog.files import Skip
+from pictaxa.catalog.skip import Skip
 from pictaxa.catalog.vectors import Vectors
 from pictaxa.descriptors import Descriptor
-from pictaxa.indexing.work import Wanted, Workers, describe, examine
+from pictaxa.indexing.drive import Drive
+from pictaxa.indexing.jobs import Examined, Wanted, describe, examine
+from pictaxa.indexing.work import Workers
 from pictaxa.photos.scan import Entry, Scan, is_raw
 from pictaxa.progress import task
 
-FILES_PER_COMMIT = 64
+FILES_PER_COMMIT = 1024
+"""At most. The first commits are smaller, so that the encoder starts at once."""
 BLOCK_SECONDS = 3.0
 BLOCK_BYTES = 1 << 20
 
 
-def update(
-    root: Path, found: Scan, catalog: Catalog, vectors: Vectors, workers: Workers, descriptors: Sequence[Descriptor]
-) -> None:
-    """Record what changed. New images get `descriptors` on the way, while their files are still in memory."""
-    changed, gone = files.compare(catalog, found.entries)
-    hidden = tuple(f"{path}/" for path in found.unreadable)
-    if changed:
-        with task("Reading", len(changed)) as advance:
-            recorded = _record(root, changed, catalog, workers, advance)
-            compute(root, _lacking(recorded, vectors, descriptors), catalog, vectors, workers)
-    files.mark_missing(catalog, (path for path in gone if not f"{path}/".startswith(hidden)))
-    files.pair_twins(catalog, found.entries)
+class Lack(NamedTuple):
+    """An image, a file that holds it, and the descriptors that are not stored for it."""
+
+    image: int
+    path: str
+    descriptors: Sequence[Descriptor]
 
 
-def compute(
-    root: Path,
-    jobs: Iterable[Wanted],
-    catalog: Catalog,
-    vectors: Vectors,
-    workers: Workers,
-    advance: Callable[[int], object] = lambda _: None,
-) -> list[Wanted]:
-    """Compute and store descriptors. Returns the jobs whose file turned out to be unusable."""
-    failed = []
-    block = _Block(catalog, vectors)
-    try:
-        for wanted, result in workers.map(partial(describe, root), _prepared(jobs)):
-            if isinstance(result, Skip):
-                files.record_skip(catalog, result)
-                failed.append(wanted)
-            else:
-                block.add(wanted, result)
-            advance(1)
-    finally:
-        block.store()
-    return failed
+class Update:
+    """Workers read the files, and this writes what they find."""
 
+    def __init__(self, drive: Drive, catalog: Catalog, vectors: Vectors, workers: Workers) -> None:
+        self._drive, self._catalog, self._vectors, self._workers = drive, catalog, vectors, workers
+        self._root = drive.root.absolute()
+        self._prepared: set[Descriptor] = set()
 
-def _record(
-    root: Path, changed: list[Entry], catalog: Catalog, workers: Workers, advance: Callable[[int], object]
-) -> Iterator[dict[int, str]]:
-    """Yields, after each commit, a path for each image that was in it."""
-    examined = workers.map(partial(examine, root), changed)
-    while chunk := list(islice(examined, FILES_PER_COMMIT)):
-        paths = {}
-        with catalog.transaction():
+    def follow(self, found: Scan, descriptors: Sequence[Descriptor]) -> None:
+        """Record what changed. New images get `descriptors` on the way, while their files are still in memory."""
+        changed, gone = files.compare(self._catalog, found.entries)
+        if changed:
+            self._prepare(descriptor for descriptor in descriptors if not self._vectors.any(descriptor.key))
+            with task("Reading", len(changed)) as advance:
+                self._compute(self._new_lacks(changed, descriptors, advance), advance)
+        if gone := [path for path in gone if not _is_within(path, found.unreadable)]:
+            self._drive.check()
+            files.mark_missing(self._catalog, gone)
+        files.pair_twins(self._catalog, found.entries)
+
+    def compute(self, lacks: "Lacks", paths: Sequence[str], rows: np.ndarray) -> set[str]:
+        """Store what the images in `paths[rows]` lack. Returns the paths that turned out to be unusable."""
+        self._prepare(lacks.descriptors)
+        with task("Describing", len(lacks)) as advance:
+            return self._compute(lacks.of(lambda at: paths[rows[at]]), advance)
+
+    def _compute(self, lacks: Iterable[Lack], advance: Callable[[int], object]) -> set[str]:
+        failed, jobs = set(), map(self._job, lacks)
+        with closing(_Block(self._catalog, self._vectors)) as block:
+            for wanted, result in self._workers.map(partial(describe, self._root), jobs, self._file):
+                if isinstance(result, Skip):
+                    self._skip(result._replace(path=wanted.path))
+                    failed.add(wanted.path)
+                else:
+                    block.add(wanted, result)
+                advance(1)
+        return failed
+
+    def _new_lacks(
+        self, changed: list[Entry], descriptors: Sequence[Descriptor], advance: Callable[[int], object]
+    ) -> Iterator[Lack]:
+        """Records the files on the way, and counts those that need nothing more."""
+        examined = self._workers.map(partial(examine, self._root), changed, self._file)
+        size, earlier = 16, dict[int, str]()
+        while chunk := list(islice(examined, size)):
+            recorded = self._record(chunk)
+            # A RAW file waits until it is known whether it has a twin. A copy's original may still be on its way.
+            paths = {image: path for image, path in recorded if not is_raw(path) and image not in earlier}
+            lacks = Lacks(self._vectors, descriptors, np.array(list(paths), np.int64))
+            advance(len(chunk) - len(lacks))
+            yield from lacks.of(list(paths.values()).__getitem__)
+            # Files that will be read again must not have left the system's cache by then.
+            size, earlier = min(2 * size, 64 if len(lacks) else FILES_PER_COMMIT), paths
+
+    def _record(self, chunk: list[tuple[Entry, Examined | Skip]]) -> list[tuple[int, str]]:
+        recorded = []
+        with self._catalog.transaction():
             for entry, result in chunk:
                 if isinstance(result, Skip):
-                    files.record_skip(catalog, result, entry)
-                else:
-                    paths[files.record(catalog, entry, *result)] = entry.path
-            if paths:
-                catalog.revise("files")
-        yield paths
-        advance(len(chunk))
+                    self._skip(result._replace(path=entry.path), entry)
+                    continue
+                inspected, state = result
+                if state != (entry.size, entry.mtime_ns):  # it is not the file that the scan saw
+                    entry = entry._replace(size=files.TRY_AGAIN)
+                recorded.append((files.record(self._catalog, entry, *inspected), entry.path))
+            if recorded:
+                self._catalog.revise("files")
+        return recorded
+
+    def _skip(self, skip: Skip, entry: Entry | None = None) -> None:
+        self._drive.check()
+        if skip.passing:
+            self._drive.failures[skip.path] = skip
+        else:
+            files.record_skip(self._catalog, skip, entry)
+
+    def _job(self, lack: Lack) -> Wanted:
+        self._prepare(lack.descriptors)
+        return Wanted(*lack, *files.identity(self._catalog, lack.image, lack.path))
+
+    def _file(self, job: Entry | Wanted) -> Path:
+        return self._root / job.path
+
+    def _prepare(self, descriptors: Iterable[Descriptor]) -> None:
+        """Downloads start only if a photo needs them, and if possible before a bar would hide theirs."""
+        for descriptor in descriptors:
+            if descriptor not in self._prepared:
+                self._workers.prepare(descriptor)
+                self._prepared.add(descriptor)
 
 
-def _lacking(chunks: Iterable[dict[int, str]], vectors: Vectors, descriptors: Sequence[Descriptor]) -> Iterator[Wanted]:
-    """A RAW file waits until it is known whether it has a twin, whose pixels would serve."""
-    asked: set[int] = set()
-    for paths in chunks:
-        if images := [image for image, path in paths.items() if descriptors and not (image in asked or is_raw(path))]:
-            asked.update(images)
-            yield from lacking(vectors, descriptors, np.array(images), [paths[image] for image in images].__getitem__)
+class Lacks:
+    """Which of some images lack which descriptors. An image that occurs twice counts once."""
+
+    def __init__(self, vectors: Vectors, descriptors: Iterable[Descriptor], images: np.ndarray) -> None:
+        absent = {one: ~vectors.has(key, images) for key, one in {one.key: one for one in descriptors}.items()}
+        self._absent = {descriptor: where for descriptor, where in absent.items() if where.any()}
+        self._images = images
+        places = np.flatnonzero(np.any(list(self._absent.values()), axis=0))
+        self._places = places[np.sort(np.unique(images[places], return_index=True)[1])] if len(places) else places
+        self.descriptors = list(self._absent)
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def of(self, path_at: Callable[[int], str]) -> Iterator[Lack]:
+        """`path_at` gives a file for each position among the images."""
+        for at in self._places:
+            yield Lack(int(self._images[at]), path_at(at), [one for one, where in self._absent.items() if where[at]])
 
 
-def lacking(
-    vectors: Vectors, descriptors: Sequence[Descriptor], images: np.ndarray, path_at: Callable[[int], str]
-) -> list[Wanted]:
-    """A job for each of `images` that lacks any of the descriptors."""
-    distinct = list({descriptor.key: descriptor for descriptor in descriptors}.values())
-    lacks = np.array([~vectors.has(descriptor.key, images) for descriptor in distinct]).reshape(
-        len(distinct), len(images)
-    )
-    jobs = {
-        int(images[at]): Wanted(int(images[at]), path_at(at), [distinct[one] for one in np.flatnonzero(lacks[:, at])])
-        for at in np.flatnonzero(lacks.any(axis=0)).tolist()
-    }
-    return list(jobs.values())
-
-
-def _prepared(jobs: Iterable[Wanted]) -> Iterator[Wanted]:
-    """Downloads start only if a photo needs them, and on this thread, where they can be interrupted."""
-    ready: set[Descriptor] = set()
-    for job in jobs:
-        for descriptor in set(job.descriptors) - ready:
-            descriptor.prepare()
-            ready.add(descriptor)
-        yield job
+def _is_within(path: str, places: dict[str, str]) -> bool:
+    while path and path not in places:
+        path = path.rpartition("/")[0]
+    return bool(path)
 
 
 class _Block:
@@ -127,12 +166,13 @@ class _Block:
             self._values[descriptor][wanted.image] = np.asarray(value, descriptor.dtype)
             self._bytes += value.nbytes
         if self._bytes > BLOCK_BYTES * len(self._values) or time.monotonic() - self._since > BLOCK_SECONDS:
-            self.store()
+            self.close()
 
-    def store(self) -> None:
-        if self._values:
+    def close(self) -> None:
+        """Store what has come, and begin the next block."""
+        values, self._values = self._values, defaultdict(dict)
+        if values:
             with self._catalog.transaction():
-                for descriptor, values in self._values.items():
-                    self._vectors.put(descriptor.key, list(values), list(values.values()))
-        self._values.clear()
+                for descriptor, by_image in values.items():
+                    self._vectors.put(descriptor.key, list(by_image), list(by_image.values()))
         self._bytes, self._since = 0, time.monotonic()

@@ -1,83 +1,213 @@
-"""The jobs that workers do. They are pure: any executor can run them, and only the caller writes the catalog."""
+"""Where jobs run. Decoders get files from anywhere, so they run in other processes, which may crash or hang."""
 
+import atexit
 import os
+import signal
+import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, overload
 
-import numpy as np
-
-from pictaxa.catalog.files import Skip
-from pictaxa.descriptors import Descriptor
-from pictaxa.errors import UnreadablePhoto
-from pictaxa.photos.scan import Entry
+from pictaxa.catalog.skip import CRASHED, HUNG, Skip
+from pictaxa.errors import PictaxaError
+from pictaxa.indexing.process import Call, Process
+from pictaxa.indexing.worker import Reply, read_through
+from pictaxa.progress import log, some
 
 if TYPE_CHECKING:
-    from pictaxa.photos.read import Inspected
+    from pictaxa.descriptors import Descriptor
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-
-class Wanted(NamedTuple):
-    """Descriptors to compute from one file."""
-
-    image: int
-    path: str
-    descriptors: Sequence[Descriptor]
-
-
-def examine(root: Path, entry: Entry) -> "Inspected | Skip":
-    from pictaxa.photos.read import inspect
-
-    try:
-        return inspect(root, entry)
-    except UnreadablePhoto as error:
-        return _skip(entry.path, error)
+PATIENCE = 60
+"""The seconds that one job may take, unless PICTAXA_PATIENCE says otherwise."""
+THREADS_PER_PROCESS = 6
+"""More would queue for the interpreter's lock. Fewer would need more copies of the encoder."""
+IDLE_SECONDS = 15
+_AHEAD_PER_THREAD = 8
+_MOST_STALLED = 3
+_FAULTS = {-getattr(signal, name, 1 << 10) for name in ("SIGSEGV", "SIGABRT", "SIGFPE", "SIGILL", "SIGBUS", "SIGTRAP")}
+_WINDOWS_FAULTS = 0xC0000000
 
 
-def describe(root: Path, wanted: Wanted) -> list[np.ndarray] | Skip:
-    """One value per descriptor, from one reading of the file."""
-    from pictaxa.photos.read import open_picture
-
-    try:
-        picture = open_picture(root / wanted.path)
-        return [descriptor.compute([picture])[0] for descriptor in wanted.descriptors]
-    except UnreadablePhoto as error:
-        return _skip(wanted.path, error)
+class Task(NamedTuple):
+    work: Callable[[Any], Any]
+    job: Any
+    file: Path | None
 
 
 class Workers:
-    """Runs jobs on every core. Decoders and encoders release the interpreter's lock, so threads are enough."""
+    """Runs jobs one by one in this process, where a debugger sees them. Its subclasses run them elsewhere."""
 
-    def __init__(self, executor: Executor, count: int) -> None:
-        self._executor, self._count = executor, count
+    @overload
+    def map(self, work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[tuple[Job, Result]]: ...
+    @overload
+    def map(
+        self, work: Callable[[Job], Result], jobs: Iterable[Job], file: Callable[[Job], Path]
+    ) -> Iterator[tuple[Job, Result | Skip]]: ...
+    def map(
+        self, work: Callable[[Job], Any], jobs: Iterable[Job], file: Callable[[Job], Path] | None = None
+    ) -> Iterator[tuple[Job, Any]]:
+        """Each job with its result, in order. Only a few are taken ahead, so memory stays flat.
 
-    def map(self, work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[tuple[Job, Result]]:
-        """Each job with its result, in order. Only a few are taken ahead, so memory stays flat."""
-        pending: deque[tuple[Job, Future[Result]]] = deque()
-        for job in jobs:
-            pending.append((job, self._executor.submit(work, job)))
-            if len(pending) > 8 * self._count:
-                done, future = pending.popleft()
-                yield done, future.result()
-        for done, future in pending:
-            yield done, future.result()
+        `work` must be importable by its name. `file` says what a job reads; if the job crashes or hangs, its result
+        is then a skip of that file.
+        """
+        for task, reply in self.run(Task(work, job, file(job) if file else None) for job in jobs):
+            for note in reply.notes:
+                log.log(*note)
+            if reply.error:
+                raise reply.error
+            yield task.job, reply.value
+
+    def prepare(self, descriptor: "Descriptor") -> None:
+        """On the caller's thread, where a download shows its progress, has no time limit and can be interrupted."""
+        descriptor.prepare()
+
+    def run(self, tasks: Iterable[Task]) -> Iterator[tuple[Task, Reply]]:
+        return ((task, Reply(task.work(task.job))) for task in tasks)
+
+
+class LocalWorkers(Workers):
+    """A few processes with several threads each. None starts before it has a job."""
+
+    def __init__(self, threads: int) -> None:
+        self._patience = _number("PICTAXA_PATIENCE", PATIENCE)
+        self._ahead = _AHEAD_PER_THREAD * threads
+        count = -(-threads // THREADS_PER_PROCESS)
+        self._threads = [len(range(first, threads, count)) for first in range(count)]
+        self._processes: dict[int | None, Process] = {}
+        """By their place in `_threads`. The one under None takes one suspect at a time."""
+        self._stalled: list[str] = []
+
+    def run(self, tasks: Iterable[Task]) -> Iterator[tuple[Task, Reply]]:
+        pending: deque[tuple[Task, Process, Call]] = deque()
+        for task in tasks:
+            process = self._process(min(range(len(self._threads)), key=self._load))
+            pending.append((task, process, process.submit(task.work, task.job)))
+            if len(pending) > self._ahead:
+                yield self._finish(*pending.popleft())
+        while pending:
+            yield self._finish(*pending.popleft())
+
+    def rest(self) -> bool:
+        """Stop the processes that still have jobs, which nobody waits for. Returns whether any is left."""
+        self._stalled.clear()
+        for place, process in self._processes.items():
+            if process.backlog or place is None:
+                process.stop()
+        return not all(process.ended for process in self._processes.values())
+
+    def stop(self) -> None:
+        for process in self._processes.values():
+            process.stop()
+
+    def _load(self, place: int) -> int:
+        """The full rounds of jobs that a process has to do. Among equals the first is taken, so few jobs start one."""
+        return self._processes[place].backlog // self._threads[place] if place in self._processes else 0
+
+    def _process(self, place: int | None) -> Process:
+        if place not in self._processes or self._processes[place].ended:
+            self._processes[place] = Process(1 if place is None else self._threads[place])
+        return self._processes[place]
+
+    def _finish(self, task: Task, process: Process, call: Call) -> tuple[Task, Reply]:
+        with suppress(TimeoutError):
+            if reply := process.reply(call, self._patience):
+                self._stalled.clear()
+                return task, reply
+        reply = self._retry(task)
+        if task.file is None and isinstance(reply.value, Skip):
+            raise PictaxaError(f"A job failed, since {reply.value.cause}. Run `pictaxa index` to find the photo.")
+        return task, reply
+
+    def _retry(self, task: Task) -> Reply:
+        """Any job of a process may have brought it down, so each runs again alone, once its drive has answered."""
+        name = str(task.file)
+        try:
+            read = self._alone(read_through, task.file) or self._alone(read_through, task.file)
+        except TimeoutError:
+            return Reply(self._stall(name))
+        self._stalled.clear()
+        if read is None:
+            raise PictaxaError(
+                f"Worker processes end as soon as they start (status {self._processes[None].status}). Free some "
+                "memory, or set PICTAXA_WORKERS=0 to do without them."
+            )
+        if isinstance(read.error, OSError):
+            return Reply(Skip(name, str(read.error.strerror).lower(), passing=True))
+        try:
+            if reply := self._alone(task.work, task.job):
+                return reply
+        except TimeoutError:
+            return Reply(Skip(name, HUNG))
+        status = self._processes[None].status or 0
+        if status in _FAULTS or status >= _WINDOWS_FAULTS:
+            return Reply(Skip(name, CRASHED))
+        return Reply(Skip(name, "the process that read it was killed, perhaps for lack of memory", passing=True))
+
+    def _alone(self, work: Callable[[Any], Any], job: Any) -> Reply | None:
+        process = self._process(None)
+        return process.reply(process.submit(work, job), self._patience)
+
+    def _stall(self, name: str) -> Skip:
+        self._stalled.append(name)
+        if len(self._stalled) >= _MOST_STALLED:
+            raise PictaxaError(
+                f"The drive does not deliver {some(self._stalled)} within {self._patience} seconds each. Check it, and "
+                "run this again: the work so far is kept. If it is only slow, set PICTAXA_PATIENCE to more seconds."
+            )
+        return Skip(name, "its drive did not deliver it in time", passing=True)
+
+
+_resting: dict[LocalWorkers, tuple[object, threading.Timer]] = {}
+"""Workers that wait a little for their next use, each with the surroundings that it started in."""
+_resting_lock = threading.Lock()
 
 
 @contextmanager
-def local_workers() -> Iterator[Workers]:
+def local_workers(threads: int | None = None) -> Iterator[Workers]:
+    """A thread for each core, or as many as PICTAXA_WORKERS says. With 0, jobs run in this process."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    count = int(os.environ.get("PICTAXA_WORKERS") or cores)
-    executor = ThreadPoolExecutor(count)
+    if not (threads := _number("PICTAXA_WORKERS", cores) if threads is None else threads):
+        yield Workers()
+        return
+    surroundings = (threads, os.getpid(), Path.cwd(), dict(os.environ))
+    with _resting_lock:
+        if workers := next((one for one, (known, _) in _resting.items() if known == surroundings), None):
+            _resting.pop(workers)[1].cancel()
+    workers = workers or LocalWorkers(threads)
     try:
-        yield Workers(executor, count)
+        yield workers
     finally:
-        executor.shutdown(cancel_futures=True)
+        if workers.rest():
+            timer = threading.Timer(IDLE_SECONDS, _dismiss, [workers])
+            timer.daemon = True
+            with _resting_lock:
+                _resting[workers] = (surroundings, timer)
+            timer.start()
 
 
-def _skip(path: str, error: UnreadablePhoto) -> Skip:
-    return Skip(path, str(error), passing=getattr(error.__cause__, "errno", None) is not None)
+@atexit.register
+def dismiss_workers() -> None:
+    """End the resting workers now."""
+    for workers in list(_resting):
+        _dismiss(workers)
+
+
+def _dismiss(workers: LocalWorkers) -> None:
+    with _resting_lock:
+        resting = _resting.pop(workers, None)
+    if resting:
+        resting[1].cancel()
+        workers.stop()
+
+
+def _number(variable: str, default: int) -> int:
+    text = os.environ.get(variable, "").strip() or str(default)
+    if not text.isdecimal():
+        raise PictaxaError(f"{variable} is {text!r}. Set it to a whole number, or unset it.")
+    return int(text)
