@@ -26,6 +26,7 @@ FORMATS: Registry[Format] = Registry(
         "xmp": "xmp:Xmp",
         "darwin-core": "darwin_core:DarwinCore",
         "imageclef": "imageclef:ImageClef",
+        "trec": "trec:Trec",
         "labels": "backup:Backup",
         "folders": "folders:Folders",
         "parquet": "parquet:TagsAsParquet",
