@@ -1,0 +1,55 @@
+"""The cosine to each label's mean example, once the ways in which photos of one label differ have been damped.
+
+Those ways (background, light, pose) are shared by all labels, so a few examples of each are enough to find them.
+"""
+
+import numpy as np
+
+from pictaxa.learning.step import State
+
+_MOST_DIRECTIONS = 64
+_QUARTERED = 0.05
+"""A direction that holds this share of the variation within labels shrinks to a quarter."""
+
+
+def fit_prototypes(vectors: np.ndarray, present: np.ndarray, observations: np.ndarray) -> State:
+    """From float32[n, d] and bool[n, labels]. Photos of one observation count for 1 / sqrt(their number) each."""
+    rows = present.any(axis=1)
+    _, observation, photos = np.unique(observations[rows], return_inverse=True, return_counts=True)
+    vectors, shares = vectors[rows], (present[rows] * photos[observation, None] ** -0.5).astype(np.float32)
+    weights, taught = shares.sum(axis=1, keepdims=True), present.any(axis=0)
+    means = shares.T @ vectors / np.maximum(shares.sum(axis=0), 1e-9)[:, None]
+    origin = means.sum(axis=0) / np.float32(max(taught.sum(), 1))
+    axes, factors = _damping((vectors - (shares / weights) @ means) * np.sqrt(weights))
+    state = {"origin": origin, "axes": axes, "factors": factors, "taught": taught}
+    return state | {"means": means - origin, "centres": unit(_damped(state, means))}
+
+
+def cosines(state: State, vectors: np.ndarray) -> np.ndarray:
+    """float32[n, labels]; -1 for a label that had no example."""
+    return np.where(state["taught"], unit(_damped(state, vectors)) @ state["centres"].T, np.float32(-1))
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """Rows of length 1, or 0."""
+    return vectors / np.sqrt(np.maximum(np.einsum("nd,nd->n", vectors, vectors), 1e-24))[:, None]
+
+
+def _damped(state: State, vectors: np.ndarray) -> np.ndarray:
+    centred = vectors - state["origin"]
+    centred -= (centred @ state["axes"] * (1 - state["factors"])) @ state["axes"].T
+    return centred
+
+
+def _damping(residuals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The leading principal axes [d, k], found by subspace iteration, and the factor for each."""
+    total, size = float(np.einsum("nd,nd->", residuals, residuals)), residuals.shape[1]
+    if total < 1e-12:
+        return np.zeros((size, 0), np.float32), np.zeros(0, np.float32)
+    axes = np.random.default_rng(0).standard_normal((size, min(_MOST_DIRECTIONS, *residuals.shape)), np.float32)
+    for _ in range(2):
+        axes = np.linalg.qr(residuals.T @ (residuals @ axes)).Q
+    along = residuals @ axes
+    variances, turn = np.linalg.eigh(along.T @ along)
+    shares = (variances - variances.min()) / total  # the least of them is damped no more than those left out
+    return axes @ turn, (1 + shares / np.float32(max(_QUARTERED, 20 / size))) ** -2
