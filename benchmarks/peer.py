@@ -9,6 +9,7 @@ It runs in an environment of its own (`make peer`), and knows nothing of pictaxa
 
 import argparse
 import csv
+import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -24,7 +25,17 @@ BATCH = 16
 
 
 def encoder(engine: str) -> Callable[[torch.Tensor], np.ndarray]:
-    """From a batch of pixels to `pooler_output`."""
+    """From a batch of pixels to `pooler_output`. An `engine` is a float type of PyTorch, or an ONNX file."""
+    if engine.endswith(".onnx"):
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        from onnxruntime import InferenceSession
+
+        if not Path(engine).exists():
+            example = (torch.zeros(2, 3, 224, 224),)
+            model, axes = AutoModel.from_pretrained(NAME).eval(), {"pixels": [0]}
+            torch.onnx.export(model, example, engine, input_names=["pixels"], dynamic_axes=axes, dynamo=False)
+        session = InferenceSession(engine)
+        return lambda pixels: session.run(None, {"pixels": pixels.numpy()})[1]
     dtype = getattr(torch, engine)
     model = AutoModel.from_pretrained(NAME, dtype=dtype).eval()
     return lambda pixels: model(pixel_values=pixels.to(dtype)).pooler_output.float().numpy()
@@ -45,7 +56,7 @@ def main() -> None:
     parser.add_argument("verb", choices=["embed", "learn", "tag"])
     parser.add_argument("folder", type=Path)
     parser.add_argument("files", type=Path, nargs="+")
-    parser.add_argument("--engine", choices=["float32", "bfloat16"], default="float32")
+    parser.add_argument("--engine", default="float32", help="float32, bfloat16, or a FILE.onnx to export to and run")
     arguments = parser.parse_args()
     paths = sorted(arguments.folder.glob("*.jpg"))
     names = [path.name for path in paths]

@@ -14,6 +14,10 @@ from pictaxa.labels.targets import PRESENT, UNSAID, Targets
 from pictaxa.learning.batch import Batch
 from pictaxa.learning.calibration import calibrate
 from pictaxa.learning.folds import Folds
+from pictaxa.metrics.carefulness import carefulness
+from pictaxa.metrics.classification import defined_mean, true_ranks
+from pictaxa.metrics.ontology import ontology_scores
+from pictaxa.metrics.plant_score import official_scores
 from pictaxa.model.examples import Lesson, gather, joined
 from pictaxa.model.fitting import fit
 from pictaxa.model.measures import LABEL_MEASURES, label_measures, overall_measures
@@ -46,7 +50,14 @@ class Outcome:
     @cached_property
     def overall(self) -> dict[str, Any]:
         judged = int((self.targets.values != UNSAID).any(axis=1).sum())
-        return {"photos": judged, **overall_measures(self.targets, self.probabilities, self.by_label)}
+        found = {"photos": judged, **overall_measures(self.targets, self.probabilities, self.by_label)}
+        truth, labels, vocabulary = self.targets.values, self.targets.labels, self.targets.vocabulary
+        if len(self.targets.independent):
+            found["ontology_score"] = defined_mean(ontology_scores(truth, self.probabilities, labels, vocabulary))
+        elif len(self.targets.one_of) == 1:
+            types, authors, plants = (self.photos.fact(name, self.rows) for name in ("type", "author", "plant"))
+            found |= official_scores(true_ranks(truth, self.probabilities), types, authors, plants)
+        return found | {"carefulness": carefulness(self.scores).q}
 
 
 class Evaluation(Table):
@@ -71,7 +82,7 @@ class Evaluation(Table):
         """A row per measure, and a column per recipe."""
         names = list(dict.fromkeys(name for one in self.outcomes for name in one.overall))
         columns = {one.recipe: [one.overall.get(name) for name in names] for one in self.outcomes}
-        return Table({"measure ": names} | columns)
+        return Table({"measure": names} | columns)
 
     def __repr__(self) -> str:
         return f"{self._by_label()!r}\n\n{self.headline()!r}"
@@ -83,7 +94,7 @@ class Evaluation(Table):
             stream.write("\n")
             self.headline().write(stream, format)
         elif format == "json":
-            records = list(self._by_label().records())
+            records = list(self._by_label(shown=False).records())
             documents = [
                 {"recipe": one.recipe}
                 | {name: plain(value) for name, value in one.overall.items()}
@@ -95,8 +106,9 @@ class Evaluation(Table):
         else:
             super().write(stream, format)
 
-    def _by_label(self) -> Table:
-        rows = [row for row in self if row.label != ALL_LABELS]
+    def _by_label(self, *, shown: bool = True) -> Table:
+        """People are not shown the labels that no photo has."""
+        rows = [row for row in self if row.label != ALL_LABELS and (row.photos or not shown)]
         return Table.from_rows(list(self.columns), rows)
 
 
@@ -156,8 +168,8 @@ def cross_validate(recipe: Recipe, lesson: Lesson, seed: int, folds: int = 5) ->
 
 def named_apart(outcomes: Sequence[Outcome]) -> list[Outcome]:
     """Two recipe files of one name get numbers."""
-    names = [one.recipe for one in outcomes]
-    numbers = [f" ({at + 1})" if names.count(name) > 1 else "" for at, name in enumerate(names)]
+    names = [*(one.recipe for one in outcomes), "measure"]
+    numbers = [f" ({at + 1})" if names.count(name) > 1 else "" for at, name in enumerate(names[:-1])]
     return [replace(one, recipe=one.recipe + number) for one, number in zip(outcomes, numbers, strict=True)]
 
 
