@@ -74,6 +74,11 @@ def test_a_long_plain_query_is_fine():
     assert Query(" or ".join(names)).evaluate(dict.fromkeys(names, 1e-4)) == pytest.approx(1 - (1 - 1e-4) ** 3000)
 
 
+def test_a_condition_may_be_repeated_in_every_part():
+    query = Query(" or ".join(f"x and a{number}" for number in range(2000)))
+    assert query.evaluate(dict.fromkeys(query.atoms, 0.5)) == pytest.approx(0.5)
+
+
 def test_a_diagram_that_explodes_is_refused():
     first = " or ".join(f"a{number}" for number in range(40))
     crossed = " or ".join(f"a{number} and b{number}" for number in range(40))

@@ -67,7 +67,7 @@ class Diagram:
 
     def _last_first(self, nodes: Sequence[int]) -> list[int]:
         """In this order each operand goes on top of the result so far, which is not walked again."""
-        return sorted(nodes, key=lambda node: -self._nodes[node][0])
+        return sorted(nodes, key=lambda node: self._nodes[node][0])[::-1]
 
     def _choose(self, *wanted: int) -> int:
         """If the first node then the second, else the third. It keeps its own stack, as a diagram can be deep."""
