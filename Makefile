@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test check bench peer lock
+.PHONY: demo test check bench peer reference lock
 
 demo: .venv/installed
 	@echo "In this checkout, pictaxa is $(BIN)/pictaxa."
@@ -20,6 +20,9 @@ bench: .venv/installed peer
 	$(BIN)/python -m benchmarks.compare
 
 peer: .venv-peer/installed
+
+reference: .venv/installed
+	$(BIN)/python -m tests.docs.test_reference
 
 # Needs uv. The lock holds the versions that the tests passed with; an install of the package is not bound by it.
 lock:
