@@ -23,8 +23,9 @@ def data():
 
 
 @pytest.fixture(autouse=True)
-def _own_data_directory(tmp_path_factory, monkeypatch):
-    """Catalogs of read-only folders must not land among the developer's own."""
+def _environment(tmp_path_factory, monkeypatch):
+    """Catalogs of read-only folders stay out of the developer's own, and no test pays for starting workers."""
+    monkeypatch.setenv("PICTAXA_WORKERS", "0")
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path_factory.getbasetemp() / "user-data"))
 
 

@@ -57,10 +57,10 @@ class Encoder(Descriptor):
         return json.dumps(parts | {"weights": self.weights.fingerprint, "version": self.version}, separators=(",", ":"))
 
     def prepare(self) -> None:
-        self._load()
+        runtime.built(self._graph_name, self._build)
 
     def compute(self, pictures: Sequence[Picture]) -> list[np.ndarray]:
-        run = self._load()
+        run = runtime.load(self._graph_name, self._build)
         encoded = (run(self._square(picture)) for picture in pictures)
         scaled = (127 * tokens / np.abs(tokens).max(axis=1, keepdims=True) for tokens in encoded)
         return [np.rint(tokens).astype(np.int8).ravel() for tokens in scaled]
@@ -85,8 +85,9 @@ class Encoder(Descriptor):
         box = (left, top, image.width - left, image.height - top)
         return np.asarray(image.resize((self.pixels, self.pixels), self.resampling, box, reducing_gap=3))
 
-    def _load(self) -> runtime.Run:
-        return runtime.load(f"{self.name}-{self.weights.fingerprint}-{self.pixels}-v{self.version}", self._build)
+    @property
+    def _graph_name(self) -> str:
+        return f"{self.name}-{self.weights.fingerprint}-{self.pixels}-v{self.version}"
 
     def _build(self) -> bytes:
         tensors = self.weights.fetch(TENSORS)

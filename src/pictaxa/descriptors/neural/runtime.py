@@ -19,17 +19,31 @@ LEAST_AGREEMENT = 0.9
 
 Run = Callable[[np.ndarray], np.ndarray]
 
-_loaded: dict[Path, Run] = {}
+_loaded: dict[str, Run] = {}
 _loading = threading.Lock()
 
 
-def load(name: str, build: Callable[[], bytes]) -> Run:
-    """The graph of this name as a function, which many threads may call at once, each on its own core."""
+def built(name: str, build: Callable[[], bytes]) -> Path:
+    """The file of the graph of this name, which is built if it is not there."""
     path = cache_folder() / f"{name}.onnx"
+    if not path.exists():
+        graph = build()
+        with replacing(path) as draft:
+            draft.write_bytes(graph)
+    return path
+
+
+def load(name: str, build: Callable[[], bytes]) -> Run:
+    """The graph as a function, which many threads may call at once, each on its own core."""
     with _loading:
-        if path not in _loaded:
-            _loaded[path] = _cached(path) or _built(path, build)
-        return _loaded[path]
+        if name not in _loaded:
+            path = built(name, build)
+            try:
+                _loaded[name] = _session(path)
+            except Exception:  # ONNX Runtime's errors share no base class; a damaged graph is built again
+                path.unlink(missing_ok=True)
+                _loaded[name] = _session(built(name, build))
+        return _loaded[name]
 
 
 def checked(build: Callable[[bool], bytes], sample: np.ndarray) -> bytes:
@@ -40,20 +54,6 @@ def checked(build: Callable[[bool], bytes], sample: np.ndarray) -> bytes:
         return quick
     log.warning("This processor does not compute the int8 encoder correctly, so the slower float one is used.")
     return exact
-
-
-def _cached(path: Path) -> Run | None:
-    try:
-        return _session(path) if path.exists() else None
-    except Exception:  # ONNX Runtime's errors share no base class; a damaged graph is built again
-        return None
-
-
-def _built(path: Path, build: Callable[[], bytes]) -> Run:
-    graph = build()
-    with replacing(path) as draft:
-        draft.write_bytes(graph)
-    return _session(path)
 
 
 def _session(graph: Path | bytes) -> Run:
