@@ -72,7 +72,7 @@ class Sightings:
     days: np.ndarray
     fold: np.ndarray
     unit: np.ndarray
-    """int[n]: what counts once. It is the observation if any are named, and else the same spot on the same day."""
+    """int[n]: what counts once. It is the observation if any are named, else the spot, and else the day."""
     spots: np.ndarray | None
     """The places, if no observations are named."""
 
@@ -82,7 +82,8 @@ class Sightings:
         if len(np.unique(targets.observations)) < len(targets):
             return cls(cue, points, days, folds.fold, targets.observations, None)
         spots = _places(batch)
-        visits = np.nan_to_num(np.column_stack([np.rint(spots / _SAME_SPOT_KM), days]))
+        unplaced = np.isnan(spots).any(axis=1)
+        visits = np.nan_to_num(np.column_stack([np.rint(spots / _SAME_SPOT_KM), days * unplaced]))
         return cls(cue, points, days, folds.fold, np.unique(visits, axis=0, return_inverse=True)[1].ravel(), spots)
 
     @property

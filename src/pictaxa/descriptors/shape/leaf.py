@@ -16,6 +16,8 @@ from pictaxa.photos.picture import Picture
 EXTENT = 320
 """The longer side of the blade's bounding box, in the pixels of a `Leaf`."""
 _MARGIN = 4
+_MOST_REMAPPED = 2**15 - 2
+"""OpenCV's limit on the rows of a map."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,8 @@ class Leaf:
 class LeafDescriptor(HandMade):
     """A descriptor of the leaf alone. It is all 0 for a picture in which none is found."""
 
+    version = 2
+
     @abstractmethod
     def measure(self, leaf: Leaf) -> np.ndarray:
         """The value of one leaf."""
@@ -87,7 +91,7 @@ def _find_leaf(picture: Picture) -> Leaf | None:
         return None
     rgb, edge = pixels.rgb(picture, HandMade.side), outline.trace(mask)
     stalk = _stalk(mask, edge)
-    blade, base = mask.copy(), None
+    blade, base, stalk_length = mask.copy(), None, outline.steps(edge[stalk])[:-1].sum() / 2
     if len(stalk):
         cv2.fillPoly(blade, [edge[stalk].astype(np.int32)], 0)
         base, edge = edge[stalk[[0, -1]]].mean(axis=0), np.delete(edge, stalk, axis=0)
@@ -107,7 +111,7 @@ def _find_leaf(picture: Picture) -> Leaf | None:
         cv2.warpAffine(rgb, pose, size, borderMode=cv2.BORDER_REPLICATE),
         blade,
         outline.resampled(edge, 32 * round(outline.steps(edge).sum() / 32)),
-        len(stalk) / 2 * scale / EXTENT,
+        stalk_length * scale / EXTENT,
     )
 
 
@@ -151,7 +155,7 @@ def _on_true_edge(edge: np.ndarray, rgb: np.ndarray) -> np.ndarray:
     """
     edge = outline.smoothed(edge, 0.8)
     normal, offsets = outline.normals(outline.smoothed(edge, 1.5)), np.linspace(-2, 3, 6)
-    places = (edge[:, None] + offsets[:, None] * normal[:, None])[: 2**15 - 2].astype(np.float32)
+    places = (edge[:, None] + offsets[:, None] * normal[:, None])[:_MOST_REMAPPED].astype(np.float32)
     colours = cv2.remap(rgb, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE).astype(np.float32)
     contrast = colours[:, 0] - colours[:, -1]
     leafness = np.einsum("npc,nc->np", colours - colours[:, -1:], contrast) / ((contrast**2).sum(axis=1)[:, None] + 1)

@@ -18,7 +18,7 @@ _SHADOW = np.array([0.4, 1, 1], dtype=np.float32)
 _FAINTEST = 4.0
 """The least contrast that can be a leaf."""
 _GAP = np.ones((7, 7), dtype=np.uint8)
-"""The widest gap that is bridged, and the widest line that can be a faint stalk."""
+"""Gaps narrower than this are bridged, and lines narrower than this can be a faint stalk."""
 _PINHOLE = 0.001
 """As a share of the leaf."""
 _SMALLEST = 0.002
@@ -144,7 +144,8 @@ def _tidied(mask: np.ndarray) -> np.ndarray:
     count, parts = cv2.connectedComponents(mask)
     if count > 2:
         numbers = parts.astype(np.float32)
-        mask |= cv2.dilate(numbers, _GAP) > cv2.erode(np.where(mask, numbers, count), _GAP)
+        between = cv2.dilate(numbers, _GAP) > cv2.erode(np.where(mask, numbers, count), _GAP)
+        mask |= cv2.dilate(between.view(np.uint8), _GAP[2:, 2:]) & cv2.morphologyEx(mask, cv2.MORPH_CLOSE, _GAP)
     least = _PINHOLE * np.count_nonzero(mask)
     outlines, _ = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     for outline in outlines:
