@@ -69,7 +69,7 @@ def _unscaled(part: State, batch: Batch, one: Descriptor) -> np.ndarray:
 
 def _scale(centred: np.ndarray, per_column: bool) -> np.ndarray:
     """float32[d] or [1]: the factors that bring the mean squared length to 1."""
-    variance = np.square(centred).mean(axis=0, dtype=np.float64)
+    variance = np.einsum("ij,ij->j", centred, centred).astype(np.float64) / len(centred)
     if not variance.any():
         return np.ones(1, dtype=np.float32)
     # The floor keeps a column that hardly varies among the examples from swamping the others on new photos.

@@ -5,7 +5,7 @@ import numpy as np
 from pictaxa.descriptors import distances
 from pictaxa.descriptors.base import Column, HandMade
 
-MOST_COMPARED = 64
+MOST_COMPARED = 32
 
 
 class LocalFeatures(HandMade):
@@ -15,7 +15,7 @@ class LocalFeatures(HandMade):
     dtype = np.uint8
 
     def distance(self, a: Column, b: Column) -> np.ndarray:
-        """The mean distance from a row to the other photo's nearest, both ways, on 64 evenly spread rows of each.
+        """The mean distance from a row to the other photo's nearest, both ways, on 32 evenly spread rows of each.
 
         A photo without rows counts as one row of zeros.
         """
@@ -34,7 +34,7 @@ class LocalFeatures(HandMade):
     def _sample(self, rows: np.ndarray) -> np.ndarray:
         if len(rows) == 0:
             return np.zeros((1, self.size), dtype=np.float32)
-        return rows[:: -(-len(rows) // MOST_COMPARED)] / np.float32(255)
+        return rows[np.linspace(0, len(rows) - 1, min(len(rows), MOST_COMPARED)).astype(int)] / np.float32(255)
 
 
 def as_bytes(values: np.ndarray) -> np.ndarray:

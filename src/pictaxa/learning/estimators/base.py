@@ -1,18 +1,22 @@
 """What the classifiers share: scikit-learn's conventions, around learners that take one column of signs per label."""
 
 from abc import ABC, abstractmethod
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, check_scalar, validate_data
 
 
 class OneAgainstRest(ClassifierMixin, BaseEstimator, ABC):
-    """A classifier with one margin per class, or a single margin for the second of two classes."""
+    """One margin per class, or a single one for the second of two classes. Every numeric parameter is positive."""
 
     def fit(self, X: Any, y: Any) -> Self:
+        for name, value in self.get_params().items():
+            if isinstance(value, Real) and not isinstance(value, bool):
+                check_scalar(value, name, Real, min_val=0, include_boundaries="neither")
         vectors, y = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(y)
         self.classes_ = np.unique(y)

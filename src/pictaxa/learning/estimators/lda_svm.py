@@ -7,7 +7,7 @@ import numpy as np
 
 from pictaxa.learning.estimators.base import OneAgainstRest
 from pictaxa.learning.estimators.kernel_svm import solve_svm
-from pictaxa.learning.estimators.moments import ridge_solve
+from pictaxa.learning.estimators.moments import products, ridge_solve
 from pictaxa.learning.kernels import gaussian_kernel
 
 MOST_PER_CLASS = 400
@@ -23,7 +23,7 @@ def discriminants(vectors: np.ndarray, signs: np.ndarray, ridge: float) -> np.nd
     centred = vectors - vectors.mean(axis=0)
     positive, negative = (side / np.maximum(side.sum(axis=0), 1) for side in (signs > 0, signs < 0))
     differences = centred.T @ (positive - negative).astype(vectors.dtype)
-    directions = ridge_solve(centred.T @ centred / len(centred), differences, ridge).astype(vectors.dtype)
+    directions = ridge_solve(products(centred) / len(centred), differences, ridge).astype(vectors.dtype)
     spread = (centred @ directions).std(axis=0)
     return directions / np.where(spread > 1e-6, spread, np.inf)
 

@@ -5,6 +5,20 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
+from pictaxa.errors import PictaxaError
+
+MOST_COLUMNS = 10_000
+
+
+def products(x: np.ndarray) -> np.ndarray:
+    """x'x, unless it would be too large to work with."""
+    if x.shape[1] > MOST_COLUMNS:
+        raise PictaxaError(
+            f"CCA and LDA take vectors of up to {MOST_COLUMNS:,} values, and these have {x.shape[1]:,}. "
+            "Give them fewer descriptors or fewer words."
+        )
+    return x.T @ x
+
 
 class Moments(NamedTuple):
     """Sums over rows of x[n, d] and y[n, k]. Both should be about centred, or the covariances lose digits."""
@@ -19,7 +33,7 @@ class Moments(NamedTuple):
     @classmethod
     def of(cls, x: np.ndarray, y: np.ndarray) -> "Moments":
         y = y.astype(x.dtype, copy=False)
-        return cls(len(x), x.sum(axis=0), y.sum(axis=0), x.T @ x, x.T @ y, y.T @ y)
+        return cls(len(x), x.sum(axis=0), y.sum(axis=0), products(x), x.T @ y, y.T @ y)
 
     def without(self, part: "Moments") -> "Moments":
         return Moments(*(whole - some for whole, some in zip(self, part, strict=True)))  # type: ignore[operator]
@@ -31,7 +45,7 @@ class Moments(NamedTuple):
         """Cxx, Cxy and Cyy, with divisor n."""
         x, y = self.means()
         pairs = ((self.xx, x, x), (self.xy, x, y), (self.yy, y, y))
-        xx, xy, yy = (products / self.rows - np.outer(a, b) for products, a, b in pairs)
+        xx, xy, yy = (sums / self.rows - np.outer(a, b) for sums, a, b in pairs)
         return xx, xy, yy
 
 

@@ -27,10 +27,11 @@ def pair_loss(positives: np.ndarray, negatives: np.ndarray, weights: np.ndarray)
     return of_positive.sum() / pairs, slope.astype(np.float64) / pairs
 
 
-def solve_roc_svm(vectors: np.ndarray, signs: np.ndarray, c: float, tol: float = 1e-3) -> tuple[np.ndarray, float]:
+def solve_roc_svm(vectors: np.ndarray, signs: np.ndarray, c: float, tol: float) -> tuple[np.ndarray, float]:
     """The weights that minimise |w|^2 / 2 + c * `pair_loss`, to within a share `tol`, by cutting planes; and a bias.
 
     `signs` is +1, -1, or 0 to leave a row out. Pairs say nothing of a bias, so it is put midway between the classes.
+    If `MOST_PLANES` do not reach `tol`, the best weights so far are returned.
     """
     positives, negatives = vectors[signs > 0], vectors[signs < 0]
     best = np.zeros(vectors.shape[1])
@@ -85,7 +86,7 @@ def _balance_planes(gram: np.ndarray, offsets: np.ndarray, duals: np.ndarray, to
 class RocSvmClassifier(OneAgainstRest):
     """Minimises |w|^2 / 2 + C * the mean hinge loss over all (positive, negative) pairs, without forming them."""
 
-    def __init__(self, C: float = 100.0, tol: float = 1e-3) -> None:
+    def __init__(self, C: float = 100.0, tol: float = 1e-5) -> None:
         self.C, self.tol = C, tol
 
     def _fit(self, vectors: np.ndarray, signs: np.ndarray) -> None:

@@ -38,8 +38,9 @@ class Cca(VectorStep):
         low, high = fitted.min(axis=0), fitted.max(axis=0)
         for group in targets.one_of:
             low[group], high[group] = low[group].min(), high[group].max()
-        state = {"features": features, "weights": weights, "bias": bias, "middle": (low + high) / 2}
-        state["span"] = np.maximum(high - low, 1e-3)
+        flat = high - low < 1e-4
+        low[flat], high[flat] = 0, 1
+        state = {"features": features, "weights": weights, "bias": bias, "low": low, "high": high}
 
         def score(_: np.ndarray, held: np.ndarray) -> np.ndarray:
             unseen = vectors[held]
@@ -57,4 +58,4 @@ class Cca(VectorStep):
 
 
 def _scaled(state: State, predicted: np.ndarray) -> np.ndarray:
-    return np.clip(0.5 + (predicted - state["middle"]) / state["span"], 0, 1)
+    return np.clip((predicted - state["low"]) / (state["high"] - state["low"]), 0, 1)

@@ -13,6 +13,7 @@ from pictaxa.learning.folds import Folds
 from pictaxa.learning.kernels import gaussian_kernel, through_kernel
 from pictaxa.learning.scorers.margins import MarginStep
 from pictaxa.learning.step import Learned, State
+from pictaxa.progress import task
 
 
 def representative_rows(signs: np.ndarray, most: int) -> np.ndarray:
@@ -56,12 +57,15 @@ class KernelStep(MarginStep):
         kernel, sampled = gaussian_kernel(support, support, self.gamma), len(kept) < len(vectors)
 
         def score(training: np.ndarray, held: np.ndarray) -> np.ndarray:
+            advance(1)
             read = partial(self.read, self.solve(kernel, signs[kept] * np.isin(kept, training)[:, None]))
             return through_kernel(support, vectors[held], self.gamma, read) if sampled else read(kernel[:, held])
 
-        machine = self.pruned({**self.solve(kernel, signs[kept]), "support": stored})
+        with task("Fitting SVMs", len(list(folds)), "folds") as advance:
+            machine = self.pruned({**self.solve(kernel, signs[kept]), "support": stored})
+            held_out = folds.held_out(signs.shape[1], score)
         note = f"An SVM learned from {len(kept):,} of the {len(vectors):,} examples; its `most_examples` sets that."
-        return Learned(machine, folds.held_out(signs.shape[1], score), (note,) if sampled else ())
+        return Learned(machine, held_out, (note,) if sampled else ())
 
     def margins(self, machine: State, vectors: np.ndarray) -> np.ndarray:
         return through_kernel(machine["support"], vectors, self.gamma, partial(self.read, machine))

@@ -28,12 +28,14 @@ class VisualDictionary(MarginStep):
         levels = np.concatenate([-part["mean"] * part["scale"] * ("words" in part) for part in features["parts"]])
 
         def fit(vectors: np.ndarray, signs: np.ndarray) -> State:
-            return {"levels": levels, "weights": word_weights(_has(vectors, levels), signs, self.keep)}
+            only_class = (signs > 0).any(axis=0).astype(np.float32) - (signs < 0).any(axis=0)
+            weights = word_weights(_has(vectors, levels), signs, self.keep)
+            return {"levels": levels, "weights": weights, "biases": only_class}
 
         return self.fit_each_fold(fit, vectors, signs, folds)
 
     def margins(self, machine: State, vectors: np.ndarray) -> np.ndarray:
-        return dictionary_margins(machine["weights"], _has(vectors, machine["levels"]))
+        return dictionary_margins(machine["weights"], _has(vectors, machine["levels"])) + machine["biases"]
 
 
 def _has(vectors: np.ndarray, levels: np.ndarray) -> np.ndarray:
