@@ -1,15 +1,14 @@
 """Times queries over a million made-up photos, whose vectors and predictions are stored."""
 
 import subprocess
-import sys
 import time
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
 from benchmarks.made_up import made_up
+from benchmarks.processes import PICTAXA
 
 QUERY = 'people and not night and like("000/0000007.jpg") and near(43.61, 3.88, km={km}) and year >= {year}'
 CASES = [
@@ -33,7 +32,7 @@ def seconds(work: Callable[[], object]) -> float:
 def main() -> None:
     photos = made_up()
     folder = photos.folder
-    command = [Path(sys.executable).with_name("pictaxa"), "search", folder.root, "--catalog", folder.catalog.path]
+    command = [*PICTAXA, "search", folder.root, "--catalog", folder.catalog.path]
     print("| Photos that pass the filters | `--top` | Results | In a running process | As a command |")
     print("|---|---|---|---|---|")
     for passing, query, top in CASES:

@@ -23,7 +23,9 @@ green/0.png,2019-12-31T08:00:00,0.5,179.9,,4,100,Zoé
 
 
 @pytest.fixture(autouse=True)
-def notes(caplog):
+def in_this_process(caplog, monkeypatch):
+    """Worker processes would not see the stand-in encoder."""
+    monkeypatch.setenv("PICTAXA_WORKERS", "0")
     caplog.set_level(logging.INFO, "pictaxa")
 
 

@@ -49,6 +49,13 @@ def test_a_syntax_error_points_at_its_place(run):
     assert run("Quercus and or", status=1).err.endswith("\n  Quercus and or\n              ^\n")
 
 
+def test_the_sheet_bears_a_photo_that_is_gone(run, album, tmp_path):
+    (album.folder.root / "red/0.png").unlink()
+    printed = run("year = 2020", "--no-scan", "--sheet", tmp_path / "sheet.html")
+    assert "no picture of" in printed.err
+    assert len(html.parse(tmp_path / "sheet.html").xpath("//img")) == 1
+
+
 def test_the_sheet_stands_alone_and_keeps_names_as_text(run, album, tmp_path):
     name = '<img src=x onerror="1">&.png'
     (album.folder.root / "red/4.png").rename(album.folder.root / name)

@@ -14,6 +14,12 @@ def test_without_a_model_only_given_labels_are_searched(album, caplog):
     assert "only given labels" in caplog.text
 
 
+def test_a_folder_that_was_never_learned_is_searched_by_the_labels_that_it_has(album, tmp_path):
+    with Collection(album.folder.root, tmp_path / "fresh.sqlite") as fresh:
+        assert set(fresh.search("Red")["path"]) == {f"red/{number}.png" for number in range(6)}
+        assert not fresh.folder.labelling().chosen
+
+
 def test_the_last_model_fills_in_what_nobody_said(album, model):
     tags = {row.path: row.probability for row in album.tag(model, all_scores=True) if row.label == "Quercus ilex"}
     assert scores(album, ILEX) == pytest.approx({path: value for path, value in tags.items() if value > 0}, abs=1e-6)

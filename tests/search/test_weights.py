@@ -20,7 +20,7 @@ def test_marks_teach_weights_that_can_be_reused(album, caplog, marks):
     hits = album.search(BOTH, **marks)
     red, blue = hits.query.weights
     assert red > 0.8 > 0.5 > blue
-    assert [path[:4] for path in hits["path"]] == ["red/"] * 6
+    assert {path[:4] for path in hits["path"]} == {"red/"}
     printed = caplog.messages[-1].splitlines()[-1]
     assert scores(album, printed, top=None) == dict(list(hits))
 

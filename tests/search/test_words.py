@@ -52,6 +52,14 @@ def test_what_a_person_said_stands(album):
     }
 
 
+def test_an_observation_gets_one_answer(album):
+    alone = probabilities(album, "dog", "dog")
+    with Collection(album.folder.root, observation="observer") as grouped:
+        together = {row.path: row.probability for row in grouped.tag(words="dog", all_scores=True, by_observation=True)}
+    mean = (alone["red/0.png"] + alone["green/0.png"]) / 2
+    assert together == pytest.approx(alone | {"red/0.png": mean, "green/0.png": mean}, rel=1e-3)
+
+
 def test_lists_as_people_type_them():
     assert word_list(" Dog, dog;sandy  beach,,猫、犬") == ["Dog", "sandy beach", "猫", "犬"]
     with pytest.raises(PictaxaError, match="0 words"):

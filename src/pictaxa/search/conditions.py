@@ -36,7 +36,7 @@ class Conditions:
         self._compared = {atom: compare(photos.listing, atom) for atom in atoms if isinstance(atom, Comparison)}
         self.descriptors = {atom: descriptor(atom.by or NEURAL) for atom in atoms if isinstance(atom, Like)}
         named = {atom: name for atom in atoms if (name := _photo_in(atom))}
-        found = {name: Example.named(photos, name) for name in named.values()}
+        found = {name: Example.named(photos, name) for name in dict.fromkeys(named.values())}
         self.examples = {atom: found[name] for atom, name in named.items()}
         """The photo of each atom that names one."""
         self._centres = {atom: self._centre(atom) for atom in atoms if isinstance(atom, Place)}

@@ -1,29 +1,28 @@
 """Photos that a person names: in `like(...)`, `near(...)` and `gps(...)`, or as good and bad results."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from pictaxa.descriptors import Column, Descriptor
-from pictaxa.errors import PictaxaError, UnreadablePhoto, did_you_mean
+from pictaxa.errors import PictaxaError, did_you_mean
+from pictaxa.indexing.loose import Loose
 from pictaxa.indexing.photos import Photos
 from pictaxa.labels.vocabulary import fold
-from pictaxa.photos.scan import display, entry
+from pictaxa.photos.scan import display
 
 _MOST_COMPARED = 2_000
 
 
 @dataclass(frozen=True)
 class Example:
-    """A row of the collection, or else a file outside it."""
+    """A row of the collection, or for a file outside it the only row of a collection of its own."""
 
     photos: Photos
-    name: str
-    row: int | None = None
+    row: int
 
     @classmethod
     def named(cls, photos: Photos, name: str | Path) -> "Example":
@@ -37,43 +36,21 @@ class Example:
                 spellings.append(path.relative_to(base).as_posix())
         for spelling in spellings:
             with suppress(ValueError):
-                return cls(photos, name, files.index(spelling))
+                return cls(photos, files.index(spelling))
         for path in (root / name, own):
             if os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on a name that is too long
-                return cls(photos, str(path))
-        return cls(photos, name, _row_as_meant(photos, name, inside))
+                return cls(Loose([path]).described([]), 0)
+        return cls(photos, _row_as_meant(photos, name, inside))
 
     def value(self, descriptor: Descriptor) -> Column:
         """A column of one."""
-        with self._reading():
-            if self.row is not None:
-                if not len(rows := self.photos.ensure([descriptor], np.array([self.row]))):
-                    raise UnreadablePhoto("it cannot be read")
-                return self.photos.column(descriptor, rows)
-            from pictaxa.photos.read import open_picture
-
-            picture = open_picture(Path(self.name))
-            descriptor.prepare()
-            return descriptor.column(descriptor.compute([picture]))
+        if not len(rows := self.photos.ensure([descriptor], np.array([self.row]))):
+            raise PictaxaError(f"The example {self.photos.listing.paths[self.row]} cannot be read. Name another photo.")
+        return self.photos.column(descriptor, rows)
 
     def position(self) -> tuple[float, float]:
         """Latitude and longitude, which are NaN if the photo has none."""
-        if self.row is not None:
-            return self.photos.listing.fact("latitude")[self.row], self.photos.listing.fact("longitude")[self.row]
-        from pictaxa.photos.read import inspect
-
-        with self._reading():
-            metadata = inspect(Path(self.name).parent, entry(Path(self.name))).metadata
-        if metadata.latitude is None or metadata.longitude is None:
-            return np.nan, np.nan
-        return metadata.latitude, metadata.longitude
-
-    @contextmanager
-    def _reading(self) -> Iterator[None]:
-        try:
-            yield
-        except UnreadablePhoto as error:
-            raise PictaxaError(f"Cannot use {display(self.name)} as an example: {error}. Name another photo.") from None
+        return self.photos.listing.fact("latitude")[self.row], self.photos.listing.fact("longitude")[self.row]
 
 
 def sample(photos: Photos, rows: np.ndarray, size: int) -> np.ndarray:

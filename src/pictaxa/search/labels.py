@@ -1,12 +1,14 @@
 """The values of labels: 0 or 1 where a person said so, and else a model's probability."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from pictaxa.errors import PictaxaError, did_you_mean
 from pictaxa.indexing.photos import Photos
+from pictaxa.labels.given import Given
 from pictaxa.labels.targets import PRESENT, UNSAID
 from pictaxa.learning.consistency import Consistency
 from pictaxa.model.model import Model
@@ -15,12 +17,24 @@ from pictaxa.progress import log, some
 from pictaxa.query import quote
 
 
+def detected_labels(photos: Photos) -> Given:
+    """The stored labels; but while no source is chosen, those of the one source that is present. Stores nothing."""
+    labelling = photos.folder.labelling()
+    if not labelling.chosen:
+        with suppress(PictaxaError):
+            labelling.detect()
+            return labelling.given(labelling.read())
+    return photos.folder.given()
+
+
 class Labels:
     """The labels of a collection and of a model as one vocabulary. `names` are those that a query has."""
 
     def __init__(self, photos: Photos, model: Model | None, names: Sequence[str]) -> None:
         self._photos, self._model = photos, model
         given = photos.folder.given()
+        if model is None and not all(map(given.vocabulary.find, names)):
+            given = detected_labels(photos)
         self._given = given.under(given.vocabulary.merged(model.vocabulary)) if model else given
         self.vocabulary = self._given.vocabulary
         labels = list(dict.fromkeys(map(self._find, names)))

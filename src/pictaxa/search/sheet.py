@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from PIL import Image
 
+from pictaxa.catalog.skip import Skip
 from pictaxa.errors import UnreadablePhoto
 from pictaxa.indexing.work import local_workers
 from pictaxa.pages import check_page, embedded, render, write_page
@@ -21,10 +22,13 @@ _SIDE = 320
 
 def write_sheet(hits: "Hits", path: Path) -> None:
     check_page(path)
-    shown, pictures = hits.files[:MOST_PHOTOS], []
+    shown = hits.files[:MOST_PHOTOS]
+    pictures: list[str | None] = []
     with local_workers() as workers, task("Shrinking", len(shown)) as advance:
-        for _, picture in workers.map(_picture, shown):
-            pictures.append(picture)
+        for file, jpeg in workers.map(_shrunk, shown, file=Path):
+            if isinstance(jpeg, Skip):
+                log.warning(f"The sheet has no picture of {file}: {jpeg.cause}")
+            pictures.append(None if isinstance(jpeg, Skip) else embedded(jpeg))
             advance(1)
     total = count(len(hits), "photo")
     if len(hits) > len(shown):
@@ -33,11 +37,10 @@ def write_sheet(hits: "Hits", path: Path) -> None:
     write_page(path, render(__package__, "sheet.html", hits=hits, pictures=pictures, total=total))
 
 
-def _picture(path: Path) -> str | None:
+def _shrunk(path: Path) -> bytes | Skip:
     buffer = io.BytesIO()
     try:
         Image.fromarray(open_picture(path).within(_SIDE)).save(buffer, "JPEG", quality=80)
     except UnreadablePhoto as error:
-        log.warning(f"The sheet has no picture of {path}: {error}")
-        return None
-    return embedded(buffer.getvalue())
+        return Skip(str(path), str(error))
+    return buffer.getvalue()

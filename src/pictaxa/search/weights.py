@@ -8,6 +8,7 @@ import numpy as np
 
 from pictaxa.errors import PictaxaError
 from pictaxa.indexing.photos import Photos, numbered
+from pictaxa.labels.given import Given
 from pictaxa.metrics.classification import average_precision
 from pictaxa.progress import count, log, some
 from pictaxa.query import Query
@@ -15,6 +16,7 @@ from pictaxa.query.preferences import pairs_between
 from pictaxa.query.syntax import Place
 from pictaxa.search.conditions import Conditions, Values
 from pictaxa.search.examples import Example, sample
+from pictaxa.search.labels import detected_labels
 from pictaxa.search.likeness import REFERENCE_PHOTOS, Likeness
 
 MOST_GALLERY = 3_000
@@ -79,15 +81,16 @@ def from_labels(conditions: Conditions, query: Query) -> Query:
 
     If the weights do worse than all ones for other examples, all ones are kept.
     """
-    photos, given = conditions.photos, conditions.photos.folder.given()
-    if len({example.name for example in conditions.examples.values()}) != 1:
+    photos = conditions.photos
+    if len(set(conditions.examples.values())) != 1:
         raise PictaxaError(
             "Labels can teach the ^? only of a query about one example photo, such as like(PHOTO, by=A)^? and "
             "like(PHOTO, by=B)^?. Mark some results with --relevant and --irrelevant instead."
         )
+    given = detected_labels(photos)
     rows = photos.rows[given.labelled(photos.listing.photos[photos.rows])]
     rows = photos.ensure(conditions.descriptors.values(), photos.distinct(sample(photos, rows, MOST_GALLERY)))
-    examples = list(_examples(conditions, rows)) if len(rows) else []
+    examples = list(_examples(conditions, given, rows)) if len(rows) else []
     if not examples:
         raise PictaxaError(
             "There is nothing to learn the ^? from: that takes labelled photos of two kinds, and two observations of "
@@ -105,10 +108,10 @@ def from_labels(conditions: Conditions, query: Query) -> Query:
     return learned if after >= before else equal
 
 
-def _examples(conditions: Conditions, rows: np.ndarray) -> Iterator[tuple[Values, np.ndarray]]:
+def _examples(conditions: Conditions, given: Given, rows: np.ndarray) -> Iterator[tuple[Values, np.ndarray]]:
     """Each example's gallery leaves out its own observation, whose looks and place would give the answer away."""
     photos, ids = conditions.photos, conditions.photos.listing.photos[rows]
-    names = [set(labels) for labels in photos.folder.given().names(ids)]
+    names = [set(labels) for labels in given.names(ids)]
     observations = numbered(photos.observations(rows), ids)
     picks = np.random.default_rng(0).permutation(len(rows))[: 2 * EXAMPLES]
     shared = conditions.values(rows)
@@ -120,7 +123,7 @@ def _examples(conditions: Conditions, rows: np.ndarray) -> Iterator[tuple[Values
         gallery = observations != observations[pick]
         relevant = np.array([not names[pick].isdisjoint(labels) for labels in names])[gallery]
         values = shared | {atom: scores[number] for atom, scores in alike.items()}
-        centre = Example(photos, "", rows[pick]).position()
+        centre = Example(photos, rows[pick]).position()
         for atom in conditions.examples:
             if isinstance(atom, Place):
                 values[atom] = np.where(np.isnan(centre[0]), 0.5, conditions.place(atom, centre, rows))
@@ -137,9 +140,9 @@ def _mean_precision(conditions: Conditions, query: Query, examples: list[tuple[V
 def _rows(photos: Photos, names: Iterable[Photo]) -> np.ndarray:
     rows: dict[Photo, int] = {}
     for name in dict.fromkeys(names := list(names)):
-        if (row := Example.named(photos, name).row) is None:
+        if (example := Example.named(photos, name)).photos is not photos:
             raise PictaxaError(f"{name} is not among the photos of {photos.folder.root}. Mark only photos that are.")
-        rows[name] = row
+        rows[name] = example.row
     return np.array([rows[name] for name in names], np.intp)
 
 

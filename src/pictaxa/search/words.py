@@ -66,21 +66,21 @@ def word_list(words: str | Sequence[str]) -> list[str]:
 def tag_by_words(words: str | Sequence[str], photos: Photos, given: Given, asked: Tagging) -> Tags:
     """Each word as an independent tag. No example vouches for the probabilities, so no row is `sure`."""
     labels = list(Vocabulary(dict.fromkeys(word_list(words))).narrowed(asked.only, asked.skip))
-    rows = photos.rows
-    own = word_probabilities(photos, rows, labels)[photos.usable[rows]]
-    rows = photos.rows
-    ids, nobody = photos.listing.photos[rows], np.zeros(len(rows), bool)
-    if asked.by_observation:
-        own = pooled(Prediction(own, nobody), numbered(photos.observations(rows), ids)).probabilities
-    said = given.values(ids, [given.vocabulary.find(label) or label for label in labels])
-    probabilities = np.where(said == UNSAID, own, said == PRESENT)
-    status = np.full(said.shape, Status.NO, np.int8)
-    status[probabilities > 0.5] = Status.UNSURE
-    status[said == PRESENT] = Status.GIVEN
-    parts = [rows_of(probabilities, status, nobody, (said == PRESENT).any(axis=1), all_scores=asked.all_scores)]
-    if not asked.all_scores:
-        stated = np.nonzero(said == PRESENT)
-        parts.append(Rows(stated[0], stated[1], probabilities[stated], status[stated]))
-    found = Rows.join(parts)
+    rows, listing = photos.ensure([Siglip2()], photos.rows), photos.listing
+    parts = []
+    for block in [rows] if asked.by_observation else blocks(rows):
+        ids, own = listing.photos[block], word_probabilities(photos, block, labels)
+        if asked.by_observation:
+            own = pooled(Prediction(own, np.zeros(len(own))), numbered(photos.observations(block), ids)).probabilities
+        said = given.values(ids, [given.vocabulary.find(label) or label for label in labels])
+        found = _rows(np.where(said == UNSAID, own, said == PRESENT), said == PRESENT, asked.all_scores)
+        parts.append(found._replace(photo=block[found.photo]))
     log.info("Words alone cannot vouch for a label, so no row is sure. Label a few photos and learn from those.")
-    return Tags(found._replace(photo=rows[found.photo]), photos.listing.paths, labels, best=asked.best)
+    return Tags(Rows.join(parts), listing.paths, labels, best=asked.best)
+
+
+def _rows(probabilities: np.ndarray, present: np.ndarray, all_scores: bool) -> Rows:
+    status = np.select([present, probabilities > 0.5], [Status.GIVEN, Status.UNSURE], Status.NO)
+    found = rows_of(probabilities, status, np.zeros(len(status), bool), np.any(present, axis=1), all_scores=all_scores)
+    photos, labels = np.nonzero(present & (not all_scores))
+    return Rows.join([found, Rows(photos, labels, probabilities[photos, labels], status[photos, labels])])
