@@ -2,26 +2,23 @@
 
 fit     the calibration's slope and offset, from 1,000 training photos of MIRFLICKR
 check   ranking and calibration on the test photos of MIRFLICKR and of the landscapes
-peer    accuracy and wall-clock speed beside the same model in PyTorch; --python names the peer's interpreter
+peer    accuracy and wall-clock speed beside the same model in PyTorch, on 600 test photos
 """
 
 import argparse
 import csv
 import os
 import shutil
-import subprocess
-import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from benchmarks.datasets import lesson
+from benchmarks.processes import PEER_PYTHON, PICTAXA, timed
 from pictaxa.indexing.photos import Photos
 from pictaxa.metrics.classification import average_precision, calibration_error, defined_mean
 from pictaxa.search import words
-from pictaxa.storage import cache_folder
 
 
 def labelled(name: str, split: str, most: int | None = None) -> tuple[Photos, np.ndarray, list[str], np.ndarray]:
@@ -55,23 +52,24 @@ def check() -> None:
         print(f"| {name} | {' | '.join(f'{figure:.3f}' for figure in figures)} |")
 
 
-def peer(python: str, most: int) -> None:
+def peer(most: int) -> None:
     """Both run as whole processes on photos that are new to them. Ours finds the words' vectors cached."""
     photos, rows, labels, truth = labelled("flickr", "test", most)
     paths = photos.listing.paths[rows].tolist()
+    if not PEER_PYTHON.exists():
+        raise SystemExit(f"There is no {PEER_PYTHON}. Make the peer's environment with: make peer")
     words.relative_cosines(photos, rows[:1], labels)
-    with TemporaryDirectory(dir=cache_folder()) as scratch:
+    with TemporaryDirectory() as scratch:
         folder, table = Path(scratch, "photos"), Path(scratch, "scores.csv")
         folder.mkdir()
         for path in paths:
             shutil.copy(photos.folder.root / path, folder)
-        ours = [Path(sys.executable).with_name("pictaxa"), "tag", folder, "--all-scores", "-o", table, "--words"]
-        theirs = [python, Path(__file__).with_name("words_peer.py"), folder, table, words.EVERYDAY]
+        ours = [*PICTAXA, "tag", folder, "--all-scores", "-o", table, "--words"]
+        theirs = [PEER_PYTHON, Path(__file__).with_name("words_peer.py"), folder, table, words.EVERYDAY]
         print(f"| On {len(paths)} photos | mAP | Seconds | CPU seconds |\n|---|---|---|---|")
         for name, command in (("pictaxa", ours), ("PyTorch", theirs)):
-            start, spent = time.perf_counter(), sum(os.times()[2:4])
-            subprocess.run([*command, ",".join(labels)], check=True, capture_output=True)
-            seconds, spent = time.perf_counter() - start, sum(os.times()[2:4]) - spent
+            before = sum(os.times()[2:4])
+            seconds, spent = timed(*command, ",".join(labels)).seconds, sum(os.times()[2:4]) - before
             with table.open(encoding="utf-8") as stream:
                 found = {(row["path"], row["label"]): row for row in csv.DictReader(stream)}
             for column in ("probability", "plain") if name == "PyTorch" else ("probability",):
@@ -85,10 +83,9 @@ def peer(python: str, most: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("verb", choices=["fit", "check", "peer"])
-    parser.add_argument("--python", default=sys.executable)
     parser.add_argument("--photos", type=int, default=600)
     arguments = parser.parse_args()
-    {"fit": fit, "check": check, "peer": lambda: peer(arguments.python, arguments.photos)}[arguments.verb]()
+    {"fit": fit, "check": check, "peer": lambda: peer(arguments.photos)}[arguments.verb]()
 
 
 if __name__ == "__main__":

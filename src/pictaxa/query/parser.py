@@ -163,7 +163,7 @@ class _Builder(Transformer):
         if function == "like":
             return Like(_filled(values[0]), None if option is None else _filled(option).casefold())
         if function == "text":
-            return Text(fold(_filled(values[0])))
+            return Text(" ".join(_filled(values[0]).lower().split()))
         return _place(values, option, graded=function == "gps")
 
 

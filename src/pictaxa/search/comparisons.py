@@ -30,11 +30,19 @@ _MONTHS = "january february march april may june july august september october n
 _EARLIEST, _LATEST = "0000-01-01T00:00:00", "9999-12-31T23:59:59"
 
 
-def compare(listing: Listing, comparison: Comparison) -> np.ndarray:
-    """bool[rows of the listing]. `!=` is exactly the negation of `=`."""
-    fact, sign, value = _fact(listing, comparison.fact), comparison.operator, comparison.value.strip()
-    equal = _compare(listing, fact, sign.replace("!=", "="), value)
-    return ~equal if sign == "!=" else equal
+class Filter:
+    """One comparison on one listing. A field or a value that makes no sense is refused at once."""
+
+    def __init__(self, listing: Listing, comparison: Comparison) -> None:
+        fact, sign = _fact(listing, comparison.fact), comparison.operator
+        self.slow = fact in ("path", "taken")
+        """Each photo has a text of its own, so it pays to ask only for those that other filters let through."""
+        self._negated = sign == "!="
+        self._test = _test(listing, fact, sign.replace("!=", "="), comparison.value.strip())
+
+    def holds(self, rows: np.ndarray) -> np.ndarray:
+        """bool[rows]. `!=` is exactly the negation of `=`."""
+        return np.asarray(self._test(rows), bool) ^ self._negated
 
 
 def _fact(listing: Listing, name: str) -> str:
@@ -46,21 +54,19 @@ def _fact(listing: Listing, name: str) -> str:
     raise PictaxaError(f"There is no field named {name!r}.{hint}")
 
 
-def _compare(listing: Listing, fact: str, sign: str, value: str) -> np.ndarray:
+def _test(listing: Listing, fact: str, sign: str, value: str) -> Callable[[np.ndarray], Any]:
     if fact in NUMERIC_FACTS:
         column = listing.fact(fact)
-        return np.isnan(column) if (sign, value) == ("=", "") else _HOLDS[sign](column, _wanted_number(fact, value))
+        unknown = (sign, value) == ("=", "")
+        return (np.isnan(column) if unknown else _HOLDS[sign](column, _wanted_number(fact, value))).take
+    if (fact, sign) == ("path", "="):
+        return lambda rows: [matches(listing.files[row], [value]) for row in rows.tolist()]
     texts, codes = listing.coded(fact)
-    holds: np.ndarray | list[bool]
     if fact == "taken" and value and not (sign == "=" and re.search(r"[*?]", value)):
-        holds = _compare_times(texts, sign, value)
-    elif sign != "=":
-        holds = _compare_in_order(fact, texts, sign, value)
-    elif fact == "path":
-        holds = [matches(text, [value]) for text in texts]
-    else:
-        holds = _match(fact, texts, value)
-    return np.asarray(holds, bool)[codes]
+        wanted = _wanted_time(value)
+        return lambda rows: _compare_times([texts[code] for code in codes[rows].tolist()], sign, wanted)
+    holds = _match(fact, texts, value) if sign == "=" else _compare_in_order(fact, texts, sign, value)
+    return np.asarray(holds, bool)[codes].take
 
 
 def _wanted_number(fact: str, value: str) -> float:
@@ -73,15 +79,18 @@ def _wanted_number(fact: str, value: str) -> float:
     return number
 
 
-def _compare_times(times: list[str], sign: str, value: str) -> np.ndarray:
-    """`2020-05` is all of that month, on either side of the sign. Times are as on the camera's clock."""
+def _wanted_time(value: str) -> str:
+    """In ISO 8601, and no more precise than it was typed."""
     wanted = moment(value.upper()) if re.fullmatch(r"[-+:/.\d TZ]+", value.upper()) else None
     if wanted is None:
         raise PictaxaError(
             f"Cannot read {value!r} as a date. Start with the year, as in 2020, 2020-05-31 or 2020-05-31T18:30."
         )
-    if not re.search(r"[T ]\d+:\d+:", value.upper()):
-        wanted = wanted[:16]
+    return wanted if re.search(r"[T ]\d+:\d+:", value.upper()) else wanted[:16]
+
+
+def _compare_times(times: list[str], sign: str, wanted: str) -> np.ndarray:
+    """`2020-05` is all of that month, on either side of the sign. Times are as on the camera's clock."""
     spans = np.array([wanted, *times], f"U{len(_EARLIEST)}")
     holds = spans != ""
     for part in ("<=", ">=") if sign == "=" else (sign,):

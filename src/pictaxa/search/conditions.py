@@ -11,7 +11,7 @@ from pictaxa.labels.vocabulary import Vocabulary
 from pictaxa.model.model import Model
 from pictaxa.query import Query, closeness, great_circle
 from pictaxa.query.syntax import Atom, Comparison, Label, Like, Place, Text
-from pictaxa.search.comparisons import compare
+from pictaxa.search.comparisons import Filter
 from pictaxa.search.examples import Example
 from pictaxa.search.labels import Labels
 from pictaxa.search.likeness import Likeness
@@ -33,7 +33,7 @@ class Conditions:
         atoms = query.formula(self.vocabulary).atoms
         self._names = [atom.name for atom in atoms if isinstance(atom, Label)]
         self._texts = [atom for atom in atoms if isinstance(atom, Text)]
-        self._compared = {atom: compare(photos.listing, atom) for atom in atoms if isinstance(atom, Comparison)}
+        self._filters = {atom: Filter(photos.listing, atom) for atom in atoms if isinstance(atom, Comparison)}
         self.descriptors = {atom: descriptor(atom.by or NEURAL) for atom in atoms if isinstance(atom, Like)}
         named = {atom: name for atom in atoms if (name := _photo_in(atom))}
         found = {name: Example.named(photos, name) for name in dict.fromkeys(named.values())}
@@ -44,9 +44,14 @@ class Conditions:
 
     @property
     def stages(self) -> list[Stage]:
-        """From cheap to dear. The first opens no photo, and gives NaN for labels that a later one predicts."""
-        dear = [(self._predicted, self._names), (self._alike, self.descriptors), (self._described, self._texts)]
-        return [self._stored, *(stage for stage, atoms in dear if atoms)]
+        """From cheap to dear. The first gives NaN for labels that a later one predicts."""
+        later = {
+            self._slowly_filtered: any(one.slow for one in self._filters.values()),
+            self._predicted: self._names,
+            self._alike: self.descriptors,
+            self._described: self._texts,
+        }
+        return [self._stored, *(stage for stage, needed in later.items() if needed)]
 
     def values(self, rows: np.ndarray) -> Values:
         return {atom: values for stage in self.stages for atom, values in stage(rows).items()}
@@ -56,11 +61,14 @@ class Conditions:
         return closeness(km, atom.km) if atom.graded else km <= atom.km
 
     def _stored(self, rows: np.ndarray) -> Values:
-        values: Values = {atom: holds[rows] for atom, holds in self._compared.items()}
+        values: Values = {atom: one.holds(rows) for atom, one in self._filters.items() if not one.slow}
         values.update({atom: self.place(atom, centre, rows) for atom, centre in self._centres.items()})
         if self._labels:
             values.update({Label(name): self._labels.said(name, rows) for name in self._names})
         return values
+
+    def _slowly_filtered(self, rows: np.ndarray) -> Values:
+        return {atom: one.holds(rows) for atom, one in self._filters.items() if one.slow}
 
     def _predicted(self, rows: np.ndarray) -> Values:
         return _paired(map(Label, self._names), self._labels.values(self._names, rows) if self._labels else ())

@@ -1,4 +1,4 @@
-"""The contact sheet. Its pictures are embedded without their metadata, and it names no folder above the collection."""
+"""The contact sheet. Its pictures are embedded without their metadata."""
 
 import io
 from pathlib import Path

@@ -7,6 +7,7 @@ on the other photos of a folder.
 """
 
 from collections.abc import Sequence
+from unicodedata import normalize
 
 import numpy as np
 
@@ -36,7 +37,7 @@ MOST_WORDS = 2_000
 
 def relative_cosines(photos: Photos, rows: np.ndarray, texts: Sequence[str]) -> np.ndarray:
     """float32[rows, texts]."""
-    vectors = embed_texts([*(text.replace("_", " ") for text in texts), *EVERYDAY.split()])
+    vectors = embed_texts([*(normalize("NFC", text).replace("_", " ") for text in texts), *EVERYDAY.split()])
     directions = vectors[: len(texts)] - vectors[len(texts) :].mean(axis=0)
     photos.ensure([Siglip2()], rows)
     parts = [Batch(photos, block).features(Siglip2()) @ directions.T for block in blocks(rows) or [rows]]
