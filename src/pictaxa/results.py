@@ -6,7 +6,6 @@ import math
 import re
 from collections import namedtuple
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -44,7 +43,7 @@ class Table:
 
     def __repr__(self) -> str:
         more = f"\n... {len(self):,} rows in all" if len(self) > _PREVIEW_ROWS else ""
-        return "\n".join(self._aligned(_PREVIEW_ROWS)) + more
+        return "\n".join(self._aligned(min(len(self), _PREVIEW_ROWS))) + more
 
     def to_pandas(self) -> Any:
         """The table as a DataFrame."""
@@ -64,7 +63,7 @@ class Table:
         if format == "json":
             self._write_json(stream)
         elif format == "table":
-            stream.writelines(f"{line}\n" for line in self._aligned(None))
+            stream.writelines(f"{line}\n" for line in self._aligned(len(self)))
         else:
             writer = csv.writer(stream, delimiter="\t" if format == "tsv" else ",", lineterminator="\n")
             writer.writerow(map(inert, self.columns))
@@ -76,23 +75,31 @@ class Table:
 
     def _write_json(self, stream: TextIO) -> None:
         stream.write("[")
+        encode = json.JSONEncoder(ensure_ascii=False).encode
         for position, record in enumerate(self.records()):
-            stream.write((",\n " if position else "\n ") + json.dumps(record, ensure_ascii=False))
+            stream.write((",\n " if position else "\n ") + encode(record))
         stream.write("\n]\n")
 
     def _rows(self, for_spreadsheet: bool = False) -> Iterator[tuple[Any, ...]]:
-        for start in range(0, len(self), _BLOCK_ROWS):
-            block = [_values(column[start : start + _BLOCK_ROWS]) for column in self.columns.values()]
+        for block in self._blocks(len(self)):
             yield from zip(*(map(inert, values) if for_spreadsheet else values for values in block), strict=True)
 
-    def _aligned(self, most: int | None) -> Iterator[str]:
-        rows = list(islice(self._rows(), most))
-        numeric = [any(isinstance(row[at], int | float) for row in rows) for at in range(len(self.columns))]
-        cells = [[_shown(value) for value in row] for row in [tuple(self.columns), *rows]]
-        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-        for row in cells:
-            fitted = zip(row, widths, numeric, strict=True)
-            yield "  ".join(cell.rjust(width) if right else cell.ljust(width) for cell, width, right in fitted).rstrip()
+    def _blocks(self, rows: int) -> Iterator[list[list[Any]]]:
+        """The first `rows` of each column as plain values, a piece at a time."""
+        for start in range(0, rows, _BLOCK_ROWS):
+            yield [_values(column[start : min(start + _BLOCK_ROWS, rows)]) for column in self.columns.values()]
+
+    def _aligned(self, rows: int) -> Iterator[str]:
+        names = list(map(printable, self.columns))
+        widths, numeric = list(map(len, names)), [False] * len(names)
+        for block in self._blocks(rows):
+            for at, values in enumerate(block):
+                widths[at] = max(widths[at], *map(len, map(_shown, values)))
+                numeric[at] = numeric[at] or any(isinstance(value, int | float) for value in values)
+        line = "  ".join(f"{{:{'>' if right else '<'}{width}}}" for width, right in zip(widths, numeric, strict=True))
+        yield line.format(*names).rstrip()
+        for block in self._blocks(rows):
+            yield from map(str.rstrip, map(line.format, *(map(_shown, values) for values in block)))
 
 
 def format_of(path: Path, format: str | None) -> str:
@@ -118,7 +125,7 @@ def plain(value: Any) -> Any:
 
 def printable(text: str) -> str:
     """Control characters spelled out, so that a name cannot steer the terminal."""
-    return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
+    return text if text.isprintable() else _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
 
 
 def _values(column: Any) -> list[Any]:

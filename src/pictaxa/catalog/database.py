@@ -2,9 +2,11 @@
 
 import json
 import os
+import shutil
 import sqlite3
+import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +14,13 @@ import xxhash
 from platformdirs import user_data_path
 
 from pictaxa.errors import PictaxaError
-from pictaxa.storage import cache_folder, replacing
+from pictaxa.storage import replacing
 
 APPLICATION_ID = int.from_bytes(b"PxTa")
 PATIENCE = 120
 """Seconds to wait for another program's write."""
+LARGEST_VALUE = 900_000_000
+"""SQLite takes no row of more than a thousand million bytes."""
 
 MIGRATIONS = (
     """
@@ -64,8 +68,12 @@ class Catalog:
         with self._explained():
             path.parent.mkdir(parents=True, exist_ok=True)
             self._connection = sqlite3.connect(path, timeout=PATIENCE, isolation_level=None, check_same_thread=False)
-        if self._format() < len(MIGRATIONS):
-            self._migrate()
+        try:
+            if self._format() < len(MIGRATIONS):
+                self._migrate()
+        except BaseException:
+            self.close()
+            raise
         self.run("PRAGMA journal_size_limit = 16000000")
 
     def close(self) -> None:
@@ -101,7 +109,8 @@ class Catalog:
             yield
             self.run("COMMIT")
         finally:
-            self._connection.rollback()
+            with self._explained():
+                self._connection.rollback()
 
     def setting(self, name: str, default: Any = None) -> Any:
         text = self.value("SELECT value FROM settings WHERE name = ?", name)
@@ -122,7 +131,10 @@ class Catalog:
         return self.value("SELECT data FROM derived WHERE name = ? AND stamp = ?", name, stamp)
 
     def keep_derived(self, name: str, stamp: str, data: bytes) -> None:
-        self.run("INSERT OR REPLACE INTO derived VALUES (?, ?, ?)", name, stamp, data)
+        if len(data) < LARGEST_VALUE:
+            self.run("INSERT OR REPLACE INTO derived VALUES (?, ?, ?)", name, stamp, data)
+        else:
+            self.run("DELETE FROM derived WHERE name = ?", name)
 
     def _format(self) -> int:
         [(application, version, tables)] = self.run(
@@ -138,17 +150,26 @@ class Catalog:
         return version
 
     def _migrate(self) -> None:
-        from filelock import FileLock
+        with self._explained():
+            self._start_log()
+        with self.transaction():
+            for script in MIGRATIONS[self._format() :]:
+                for statement in script.split(";\n"):
+                    self.run(statement)
+            self.run(f"PRAGMA application_id = {APPLICATION_ID}")
+            self.run(f"PRAGMA user_version = {len(MIGRATIONS)}")
 
-        # SQLite does not wait for a lock while it changes the journal mode, so two first runs must take turns.
-        with FileLock(cache_folder() / "new-catalog.lock"):
-            self.run("PRAGMA journal_mode = WAL")
-            with self.transaction():
-                for script in MIGRATIONS[self._format() :]:
-                    for statement in script.split(";\n"):
-                        self.run(statement)
-                self.run(f"PRAGMA application_id = {APPLICATION_ID}")
-                self.run(f"PRAGMA user_version = {len(MIGRATIONS)}")
+    def _start_log(self) -> None:
+        """SQLite does not wait for a lock while it changes the journal mode, so two first runs must take turns."""
+        deadline = time.monotonic() + PATIENCE
+        while True:
+            try:
+                self._connection.execute("PRAGMA journal_mode = WAL").fetchall()
+                return
+            except sqlite3.OperationalError as error:
+                if not error.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -157,7 +178,9 @@ class Catalog:
         except (sqlite3.DatabaseError, OSError) as error:
             kind = getattr(error, "sqlite_errorname", "")
             remedies = (remedy for prefix, remedy in _REMEDIES.items() if kind.startswith(prefix))
-            remedy = next(remedies, "Check that its drive is there and writable, or give --catalog another place.")
+            remedy = next(
+                remedies, "Check that its drive is there, writable and not full, or give --catalog another place."
+            )
             raise PictaxaError(f"Cannot use the catalog {self.path}: {error}. {remedy}") from error
 
 
@@ -175,16 +198,14 @@ def default_place(root: Path) -> Path:
     outside = user_data_path("pictaxa") / f"{xxhash.xxh64_hexdigest(os.fsencode(root.resolve()))}.sqlite"
     if outside.exists():
         return outside
-    if _is_writable(inside if inside.exists() else root):
+    if all(map(_is_writable, [path for path in (inside, inside.parent) if path.exists()] or [root])):
         return inside
-    if inside.exists():  # its labels come along
+    if inside.exists():  # its labels come along, with those that a killed run left in the log
         outside.parent.mkdir(parents=True, exist_ok=True)
-        with (
-            replacing(outside) as draft,
-            closing(sqlite3.connect(f"{inside.resolve().as_uri()}?immutable=1", uri=True)) as original,
-            closing(sqlite3.connect(draft)) as copy,
-        ):
-            original.backup(copy)
+        for ending in ("-wal", ""):
+            if (original := Path(f"{inside}{ending}")).exists():
+                with replacing(Path(f"{outside}{ending}")) as draft:
+                    shutil.copyfile(original, draft)
     return outside
 
 

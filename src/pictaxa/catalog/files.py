@@ -1,6 +1,7 @@
 """The files that a catalog knows, and the photos that they show."""
 
 import os
+import time
 from collections.abc import Iterable, Iterator
 
 import msgspec
@@ -11,10 +12,12 @@ from pictaxa.catalog.statements import carry_answers
 from pictaxa.catalog.written import without_guesses
 from pictaxa.labels.statements import KnownFile
 from pictaxa.photos.metadata import Metadata
-from pictaxa.photos.scan import Entry, is_raw, twin_key
+from pictaxa.photos.scan import Entry
 
 TRY_AGAIN = -1
 """The size on record for a file that must be read again, so that the next scan sees it as changed."""
+RECONSIDER_SECONDS = 7 * 86_400
+"""After this long, skipped files get another try: a decoder may have been mended, or the machine was at fault."""
 
 decode_metadata = msgspec.json.Decoder(Metadata).decode
 
@@ -26,24 +29,28 @@ def compare(catalog: Catalog, entries: list[Entry]) -> tuple[list[Entry], list[s
         entry = changed.get(path := os.fsdecode(name))
         if entry is None:
             gone.append(path)
-        elif (entry.size, entry.mtime_ns, entry.stamp) == (size, mtime, stamp):
+        elif _state(entry) == (size, mtime, stamp):
             del changed[path]
     return list(changed.values()), gone
 
 
-def record(catalog: Catalog, entry: Entry, image_hash: bytes, orientation: int, metadata: Metadata) -> int:
-    """Store a readable file, inside a transaction that also revises `files`. Returns the id of its image."""
+def record(catalog: Catalog, entry: Entry, image_hash: bytes, orientation: int, metadata: Metadata) -> tuple[int, bool]:
+    """Store a readable file. Returns the id of its image, and whether the caller's transaction must revise `files`."""
     path = os.fsencode(entry.path)
     seen = catalog.run("SELECT orientation, id, photo FROM images WHERE hash = ?", image_hash)
     image = next((image for way_up, image, _ in seen if way_up == orientation), None)
-    earlier = catalog.run("SELECT photo, metadata FROM files JOIN images ON id = image WHERE path = ?", path)
-    before = decode_metadata(earlier[0][1]) if earlier else None
+    [(old_photo, old_metadata, *old)] = catalog.run(
+        "SELECT photo, metadata, image, sidecars != '', missing OR problem NOT NULL "
+        "FROM files JOIN images ON id = image WHERE path = ?",
+        path,
+    ) or [(None, None)]
+    before = decode_metadata(old_metadata) if old_metadata else None
     if image is None:
         image = catalog.value("SELECT coalesce(max(id), 0) + 1 FROM images")
         photo = seen[0][2] if seen else image
         catalog.run("INSERT INTO images VALUES (?, ?, ?, ?, ?)", image, image_hash, orientation, photo, path)
         if before and "T" in (metadata.taken or "") and before.taken == metadata.taken:
-            carry_answers(catalog, earlier[0][0], photo)  # new pixels, but the same name and second: an edit
+            carry_answers(catalog, old_photo, photo)  # new pixels, but the same name and second: an edit
     if metadata.partial:  # a sidecar cannot be read: what it said stands, and the next scan tries again
         entry = entry._replace(stamp=f"{entry.stamp}?")
         if before:
@@ -52,10 +59,9 @@ def record(catalog: Catalog, entry: Entry, image_hash: bytes, orientation: int, 
             )
     described = msgspec.json.encode(metadata).decode()
     catalog.run(
-        "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, NULL, 0)",
-        *(path, entry.size, entry.mtime_ns, entry.stamp, image, described),
+        "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, NULL, 0)", path, *_state(entry), image, described
     )
-    return image
+    return image, described != old_metadata or old != [image, bool(entry.stamp), False]
 
 
 def record_skip(catalog: Catalog, skip: Skip, entry: Entry | None = None) -> None:
@@ -68,10 +74,19 @@ def record_skip(catalog: Catalog, skip: Skip, entry: Entry | None = None) -> Non
             catalog.run(
                 "INSERT INTO files (path, size, mtime, sidecars) VALUES (?, ?, ?, ?) "
                 "ON CONFLICT DO UPDATE SET size = excluded.size, mtime = excluded.mtime, sidecars = excluded.sidecars",
-                *(path, entry.size, entry.mtime_ns, entry.stamp),
+                *(path, *_state(entry)),
             )
+        if not catalog.setting("skips tried at"):
+            catalog.remember("skips tried at", time.time())
         cause = skip.cause.encode(errors="backslashreplace").decode()
         catalog.run("UPDATE files SET problem = ?, missing = 0 WHERE path = ?", cause, path)
+
+
+def reconsider_skips(catalog: Catalog) -> None:
+    if time.time() - catalog.setting("skips tried at", float("inf")) > RECONSIDER_SECONDS:
+        with catalog.transaction():
+            catalog.run("UPDATE files SET size = ? WHERE problem NOT NULL", TRY_AGAIN)
+            catalog.remember("skips tried at", time.time())
 
 
 def mark_missing(catalog: Catalog, paths: Iterable[str]) -> None:
@@ -80,20 +95,6 @@ def mark_missing(catalog: Catalog, paths: Iterable[str]) -> None:
         with catalog.transaction():
             catalog.run_many("UPDATE files SET missing = 1 WHERE path = ?", names)
             catalog.revise("files")
-
-
-def pair_twins(catalog: Catalog, entries: list[Entry]) -> None:
-    """Make one photo of each RAW file and the JPEG that was shot with it."""
-    if catalog.setting("paired at") == catalog.revision("files"):
-        return
-    with catalog.transaction():
-        if any(is_raw(entry.path) for entry in entries):
-            exposures: dict[str | None, dict[bool, int]] = {}
-            for file in known_files(catalog):
-                if not file.missing:
-                    exposures.setdefault(twin_key(file.path, file.metadata.taken), {})[is_raw(file.path)] = file.photo
-            _join(catalog, (sorted(pair.values()) for key, pair in exposures.items() if key and len(pair) == 2))
-        catalog.remember("paired at", catalog.revision("files"))
 
 
 def known_files(catalog: Catalog) -> Iterator[KnownFile]:
@@ -130,18 +131,6 @@ def skips(catalog: Catalog) -> list[Skip]:
     return [Skip(os.fsdecode(path), problem) for path, problem in rows]
 
 
-def _join(catalog: Catalog, pairs: Iterable[list[int]]) -> None:
-    """The older photo of each pair takes over the images and the answers of the newer."""
-    keeper = {newer: older for older, newer in pairs if older != newer}
-    if not keeper:
-        return
-    moves = []
-    for image, photo in catalog.run("SELECT id, photo FROM images"):
-        if photo in keeper:
-            older = keeper[photo]
-            while older in keeper:
-                older = keeper[older]
-            carry_answers(catalog, photo, older)
-            moves.append((older, image))
-    catalog.run_many("UPDATE images SET photo = ? WHERE id = ?", moves)
-    catalog.revise("files")
+def _state(entry: Entry) -> tuple[int, int, str]:
+    """As it is stored. Nanoseconds overflow SQLite's integers before 1678, and Windows dates broken files to 1601."""
+    return entry.size, (entry.mtime_ns + 2**63) % 2**64 - 2**63, entry.stamp

@@ -46,6 +46,10 @@ class Vectors:
         """bool[n]."""
         return self._locate(key, images).block[images] > 0
 
+    def order(self, key: str, images: np.ndarray) -> np.ndarray:
+        """The positions of `images`, such that reading them piece by piece visits each block once."""
+        return np.argsort(self._locate(key, images).block[images], kind="stable")
+
     def get(self, key: str, images: np.ndarray, dtype: type[np.generic], size: int) -> np.ndarray:
         """[n, size], with zeros for an image that has no value."""
         values = np.zeros((len(images), size), dtype)

@@ -1,7 +1,7 @@
 """A folder of photos together with its catalog."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from pictaxa.catalog.statements import FACTS
 from pictaxa.catalog.vectors import Vectors
 from pictaxa.descriptors import Descriptor
 from pictaxa.errors import PictaxaError
+from pictaxa.indexing.cluster import Cluster
 from pictaxa.indexing.drive import Drive
 from pictaxa.indexing.labelling import LabelChoice, Labelling
 from pictaxa.indexing.photos import Photos
@@ -27,9 +28,18 @@ class Folder:
     """What every verb starts from. Use it from one thread at a time; others may open the same catalog."""
 
     def __init__(
-        self, root: Path, catalog: Path | None = None, *, exclude: Sequence[str] | None = None, scans: bool = True
+        self,
+        root: Path,
+        catalog: Path | None = None,
+        *,
+        exclude: Sequence[str] | None = None,
+        scans: bool = True,
+        cluster: str | None = None,
     ) -> None:
-        """`exclude` replaces the remembered globs. Unless it `scans`, the folder is taken to be as last seen."""
+        """`exclude` replaces the remembered globs. Unless it `scans`, the folder is taken to be as last seen.
+
+        `cluster` is the address of a Dask scheduler, whose workers then read the photos.
+        """
         if not root.is_dir() and (scans or catalog is None):
             cause = "is a file, not a folder" if root.exists() else "does not exist"
             raise PictaxaError(
@@ -39,6 +49,7 @@ class Folder:
         self._place = catalog or default_place(root)
         self._exclude = exclude
         self._drive = Drive(root)
+        self._cluster = Cluster(cluster, root) if cluster else None
         self._unreadable: list[Skip] = []
         self._reported: set[str] = set()
         self._photos: Photos | None = None
@@ -58,9 +69,11 @@ class Folder:
         vars(self).pop("vectors", None)
         if catalog := vars(self).pop("catalog", None):
             catalog.close()
+        if self._cluster:
+            self._cluster.close()
 
     def workers(self) -> AbstractContextManager[Workers]:
-        return local_workers()
+        return nullcontext(self._cluster) if self._cluster else local_workers()
 
     @contextmanager
     def updating(self) -> Iterator[Update]:
@@ -131,6 +144,7 @@ class Folder:
         remembered = self.catalog.setting("exclude", []) if self._place.exists() else []
         exclude = remembered if self._exclude is None else [glob for glob in self._exclude if glob]
         found = scan(self.root, exclude)
+        self._drive.check()
         if not found.entries:
             hint = f" outside --exclude {', '.join(exclude)}" if exclude else ""
             raise PictaxaError(

@@ -10,6 +10,7 @@ import numpy as np
 from pictaxa.catalog.skip import Skip
 from pictaxa.descriptors import Descriptor
 from pictaxa.errors import PictaxaError, UnreadablePhoto
+from pictaxa.indexing.worker import read_through
 from pictaxa.photos.scan import Entry
 
 if TYPE_CHECKING:
@@ -45,7 +46,7 @@ def examine(root: Path, entry: Entry) -> Examined | Skip:
         with _unchanged(root / entry.path) as state:
             return inspect(root, entry), state
     except UnreadablePhoto as error:
-        return _skip(entry.path, error)
+        return _skip(root, entry.path, error)
 
 
 def describe(root: Path, wanted: Wanted) -> list[np.ndarray] | Skip:
@@ -59,7 +60,7 @@ def describe(root: Path, wanted: Wanted) -> list[np.ndarray] | Skip:
             picture = open_picture(path)
             return [_value(descriptor, picture) for descriptor in wanted.descriptors]
     except UnreadablePhoto as error:
-        return _skip(wanted.path, error)
+        return _skip(root, wanted.path, error)
 
 
 def _value(descriptor: Descriptor, picture: "Picture") -> np.ndarray:
@@ -91,7 +92,13 @@ def _unchanged(path: Path) -> Iterator[State]:
             raise _Passing("it changed while it was read")
 
 
-def _skip(path: str, error: UnreadablePhoto) -> Skip:
+def _skip(root: Path, path: str, error: UnreadablePhoto) -> Skip:
     cause = error.__cause__
-    of_the_system = isinstance(cause, MemoryError | ImportError) or getattr(cause, "errno", None) is not None
-    return Skip(path, str(error), passing=of_the_system or isinstance(error, _Passing))
+    if isinstance(error, _Passing) or isinstance(cause, MemoryError | ImportError) or getattr(cause, "errno", None):
+        return Skip(path, str(error), passing=True)
+    if cause:  # a decoder that reads the file itself takes a failing drive for damage
+        try:
+            read_through(root / path)
+        except OSError as failure:
+            return Skip(path, str(failure.strerror).lower(), passing=True)
+    return Skip(path, str(error))

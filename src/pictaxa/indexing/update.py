@@ -14,6 +14,7 @@ import numpy as np
 from pictaxa.catalog import files
 from pictaxa.catalog.database import Catalog
 from pictaxa.catalog.skip import Skip
+from pictaxa.catalog.twins import pair_twins
 from pictaxa.catalog.vectors import Vectors
 from pictaxa.descriptors import Descriptor
 from pictaxa.indexing.drive import Drive
@@ -46,6 +47,7 @@ class Update:
 
     def follow(self, found: Scan, descriptors: Sequence[Descriptor]) -> None:
         """Record what changed. New images get `descriptors` on the way, while their files are still in memory."""
+        files.reconsider_skips(self._catalog)
         changed, gone = files.compare(self._catalog, found.entries)
         if changed:
             self._prepare(descriptor for descriptor in descriptors if not self._vectors.any(descriptor.key))
@@ -54,7 +56,7 @@ class Update:
         if gone := [path for path in gone if not _is_within(path, found.unreadable)]:
             self._drive.check()
             files.mark_missing(self._catalog, gone)
-        files.pair_twins(self._catalog, found.entries)
+        pair_twins(self._catalog, found.entries)
 
     def compute(self, lacks: "Lacks", paths: Sequence[str], rows: np.ndarray) -> set[str]:
         """Store what the images in `paths[rows]` lack. Returns the paths that turned out to be unusable."""
@@ -91,7 +93,7 @@ class Update:
             size, earlier = min(2 * size, 64 if len(lacks) else FILES_PER_COMMIT), paths
 
     def _record(self, chunk: list[tuple[Entry, Examined | Skip]]) -> list[tuple[int, str]]:
-        recorded = []
+        recorded, news = [], False
         with self._catalog.transaction():
             for entry, result in chunk:
                 if isinstance(result, Skip):
@@ -100,8 +102,10 @@ class Update:
                 inspected, state = result
                 if state != (entry.size, entry.mtime_ns):  # it is not the file that the scan saw
                     entry = entry._replace(size=files.TRY_AGAIN)
-                recorded.append((files.record(self._catalog, entry, *inspected), entry.path))
-            if recorded:
+                image, new = files.record(self._catalog, entry, *inspected)
+                recorded.append((image, entry.path))
+                news |= new
+            if news:
                 self._catalog.revise("files")
         return recorded
 

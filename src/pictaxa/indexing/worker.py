@@ -54,7 +54,7 @@ def serve(threads: int) -> None:
         try:
             work, job = pickle.loads(call)
             reply = pickle.dumps(Reply(work(job), None, tuple(notes.of.call)))
-        except Exception as error:
+        except BaseException as error:
             error.add_note(f"In a worker process:\n{traceback.format_exc()}")
             reply = pickle.dumps(Reply(None, error, tuple(notes.of.call)))
         send(ticket, reply)

@@ -12,8 +12,6 @@ from pictaxa.learning.batch import Batch
 from pictaxa.model.model import Model, Prediction
 from pictaxa.progress import task
 
-MOST_REMEMBERED = 500_000_000
-"""The bytes of a model that a catalog keeps a copy of. SQLite takes no value of more than twice that."""
 _PREFIX = "prediction "
 _CELLS_AT_ONCE = 1 << 22
 
@@ -26,9 +24,9 @@ def predictions(model: Model, photos: Photos, rows: np.ndarray) -> Iterator[tupl
     # A prediction that rests on facts, or on the other photos, holds only as long as those stay as they are.
     company = photos.listing.stamp if model.transductive or model.step.facts_used(model.state) else ""
     key = f"{_PREFIX}{model.identity} {company}"
-    rows = rows[np.argsort(images[rows], kind="stable")]  # the order in which they are stored
     if len(lacking := rows[~vectors.has(key, images[rows])]):
         _compute(model, photos, photos.rows if model.transductive else lacking, key)
+    rows = rows[vectors.order(key, images[rows])]
     for block in blocks(rows[photos.usable[rows]], max(1, _CELLS_AT_ONCE // width)):
         stored = vectors.get(key, images[block], np.float32, width)
         if len(lost := np.flatnonzero(stored[:, -1] == 0)):  # another command has brought another model since
@@ -50,10 +48,7 @@ def remember_model(folder: Folder, model: Model) -> None:
     if _last_identity(folder) != model.identity:
         buffer = io.BytesIO()
         model.without_thumbnails().write(buffer)
-        if buffer.tell() < MOST_REMEMBERED:
-            folder.catalog.keep_derived("model", model.identity, buffer.getvalue())
-        else:
-            folder.catalog.run("DELETE FROM derived WHERE name = 'model'")
+        folder.catalog.keep_derived("model", model.identity, buffer.getvalue())
 
 
 def last_model(folder: Folder) -> Model | None:
@@ -75,6 +70,8 @@ def _compute(model: Model, photos: Photos, rows: np.ndarray, key: str) -> None:
     vectors, images = photos.folder.vectors, photos.listing.images
     rows = photos.ensure(model.descriptors, rows)
     rows = rows[np.unique(images[rows], return_index=True)[1]]
+    for descriptor in model.descriptors[:1]:
+        rows = rows[vectors.order(descriptor.key, images[rows])]
     vectors.drop(_PREFIX, keep=key)
     with task("Labelling", len(rows)) as advance:
         for block in blocks(rows, max(1, len(rows)) if model.transductive else 2048):
