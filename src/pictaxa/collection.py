@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Self
 from pictaxa.catalog.files import Skip
 from pictaxa.descriptors import Descriptor
 from pictaxa.errors import PictaxaError
+from pictaxa.indexing.answers import Answers
 from pictaxa.indexing.folder import Folder
 from pictaxa.indexing.labelling import LabelChoice
 from pictaxa.indexing.overview import overview
@@ -76,6 +77,12 @@ class Collection:
     def skipped(self) -> list[Skip]:
         """The files that cannot be used, each with its cause, as of the last verb."""
         return self.folder.skipped()
+
+    @property
+    def answers(self) -> Answers:
+        """What you tell pictaxa directly: labels of photos, and changes to the tree. They outrank every import."""
+        self._refresh()
+        return Answers(self.folder)
 
     def remembered_files(self) -> tuple[Path, ...]:
         """The catalog, and the files of labels, facts and vocabulary that it follows."""
@@ -194,6 +201,20 @@ class Collection:
         training = Lesson(*teacher.folder.unstored(teacher._like(choice, self.folder.root)))
         models = (fit(one, gather(one, [training], thumbnails=False).examples, seed) for one in recipes)
         return Evaluation(named_apart([score(one, lesson) for one in models]))
+
+    def review(
+        self,
+        model: Model | File | None = None,
+        *,
+        recipe: File | Recipe = "default",
+        precision: float = 0.95,
+        port: int = 0,
+        browser: bool = True,
+    ) -> None:
+        """Serve the review page on this machine, until it is interrupted."""
+        from pictaxa.web import serve
+
+        serve(self.folder, self._choice, model, recipe=recipe, precision=precision, port=port, browser=browser)
 
     def export(
         self,

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from pictaxa import __version__
-from pictaxa.cli import evaluate, export, learn, photos, search, tag
+from pictaxa.cli import evaluate, export, learn, photos, review, search, tag
 from pictaxa.errors import PictaxaError
 
 app = typer.Typer(
@@ -30,6 +30,7 @@ for name, command in {
     "search": search.search,
     "evaluate": evaluate.evaluate,
     "recipe": learn.recipe,
+    "review": review.review,
     "export": export.export,
 }.items():
     app.command(name)(command)

@@ -12,6 +12,7 @@ STEPS: Registry[Step] = Registry(
         "logistic": "scorers.logistic:Logistic",
         "kernel_ridge": "scorers.kernel_ridge:KernelRidge",
         "prototypes": "scorers.prototypes:Prototypes",
+        "label_names": "scorers.label_names:LabelNames",
         "svm": "scorers.svm:Svm",
         "roc_svm": "scorers.roc_svm:RocSvm",
         "balanced_svms": "scorers.balanced_svms:BalancedSvms",
