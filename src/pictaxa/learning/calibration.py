@@ -15,17 +15,18 @@ _LEAST_SCORE = 1e-26
 _LEAST_SHARE_NAMED = 0.02
 
 
-def fit_calibration(scores: np.ndarray, targets: Targets, folds: Folds) -> State:
+def fit_calibration(scores: np.ndarray, targets: Targets, folds: Folds, drawn: float = 1.0) -> State:
     """From held-out float[n, labels].
 
     Where absences are only presumed, an unknown share of the true positives carries no label. That share is fitted
-    too, and the probabilities make up for it.
+    too, and the probabilities make up for it, as they do if only the share `drawn` of the unlabelled photos is here.
     """
     present, fair = targets.values == PRESENT, folds.fair(targets)
     presumed = np.array([label in targets.presumed for label in targets.labels])
     sharpness = [_fit_sharpness(scores[:, c], present[:, c], fair[:, c], targets.observations) for c in targets.one_of]
     free = targets.independent
-    slope, offset, _ = _fit_sigmoids(scores[:, free], present[:, free], fair[:, free], presumed[free])
+    slope, offset, named = _fit_sigmoids(scores[:, free], present[:, free], fair[:, free], presumed[free])
+    offset += np.log1p(-named * (1 - drawn) * presumed[free])
     return {"one_of": targets.one_of, "sharpness": sharpness, "independent": free, "slope": slope, "offset": offset}
 
 

@@ -1,35 +1,151 @@
 """From probabilities to tags with a status."""
 
+from functools import cached_property
+from typing import NamedTuple
+
 import numpy as np
 
 from pictaxa.labels.targets import ABSENT, PRESENT, UNSAID
+from pictaxa.model.audit import Findings
 from pictaxa.model.model import Model, Prediction
-from pictaxa.model.sureness import thresholds
+from pictaxa.model.sureness import Evidence, assurance, bars, least_observations
 from pictaxa.model.tags import NO_LABEL, Rows, Status
+from pictaxa.progress import count, some
 
 
-def decide(model: Model, prediction: Prediction, said: np.ndarray, precision: float) -> tuple[np.ndarray, np.ndarray]:
-    """The probability and the `Status` of every taught label, each [n, labels].
+class _Known(NamedTuple):
+    """Photos that the model had not seen, with the truth. The last three are [n, labels], but `weight` is [n]."""
 
-    `said` is int8[n, labels]. What a person said stands, and the rest of a one-of group shares what is left.
-    """
-    own = prediction.probabilities
-    probabilities = np.where(said == UNSAID, own, said == PRESENT).astype(np.float32)
-    proposed = (said == UNSAID) & (own > 0.5)
-    for columns in model.one_of:
-        open_ = (said[:, columns] == UNSAID) & ~(said[:, columns] == PRESENT).any(axis=1, keepdims=True)
-        shares = np.where(open_, np.maximum(own[:, columns], 1e-30), 0)
-        proposed[:, columns] = open_ & (np.arange(len(columns)) == shares.argmax(axis=1, keepdims=True))
-        narrowed = np.flatnonzero(open_.any(axis=1) & (said[:, columns] == ABSENT).any(axis=1))
-        probabilities[np.ix_(narrowed, columns)] = shares[narrowed] / shares[narrowed].sum(axis=1, keepdims=True)
-    _withdraw_unsupported(model, proposed, said == PRESENT)
+    prediction: Prediction
+    present: np.ndarray
+    counted: np.ndarray
+    weight: np.ndarray
 
-    status = np.full(own.shape, Status.NO, np.int8)
-    status[proposed] = Status.UNSURE
-    status[proposed & (own >= thresholds(model.sureness, len(model.labels), precision))] = Status.SURE
-    status[proposed & (prediction.strangeness > 1)[:, None]] = Status.UNKNOWN
-    status[said == PRESENT] = Status.GIVEN
-    return probabilities, status
+
+class Judge:
+    """Decides for one model at one precision, on the evidence of its held-out examples and of a folder's audit."""
+
+    def __init__(self, model: Model, precision: float, audit: Findings | None = None) -> None:
+        self.model, self.precision = model, precision
+        targets = model.examples.targets
+        _, observation, photos = np.unique(targets.observations, return_inverse=True, return_counts=True)
+        present, weight = targets.values == PRESENT, 1 / photos[observation]
+        self._held_out = _Known(model.unseen(slice(None)), present, model.held_out["fair"], weight)
+        audit = audit or Findings(model.unseen(slice(0)), targets.values[:0], present[:0], 0)
+        if audit.skipped > (1 - precision) * len(audit.truth):  # what was passed over could hide the errors
+            audit = audit._replace(settled=np.ones_like(audit.settled))
+        self._audited = _Known(audit.prediction, audit.truth == PRESENT, ~audit.settled, np.ones(len(audit.truth)))
+        self._observations = np.array([one.observations for one in model.summary.labels])
+        self._presumed = np.isin(model.labels, list(targets.presumed))
+        self.ancestors, self._below, self._group = _ancestry(model)
+        """The labels that an unsure member of a one-of group can be backed off to, the narrowest first."""
+
+    def decide(self, prediction: Prediction, said: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The probability and the `Status` of every taught label, each [n, labels].
+
+        `said` is int8[n, labels]. What a person said stands, and the rest of a one-of group shares what is left.
+        """
+        probabilities, proposed = _proposals(self.model, prediction.probabilities, said)
+        status = np.full(said.shape, Status.NO, np.int8)
+        rows, columns = np.nonzero(proposed)
+        sure = self._assurance(prediction.probabilities[rows, columns], prediction, rows) >= self.bars[columns]
+        familiar = prediction.strangeness[rows] <= 1
+        status[rows, columns] = np.where(familiar, np.where(sure, Status.SURE, Status.UNSURE), Status.UNKNOWN)
+        status[said == PRESENT] = Status.GIVEN
+        return probabilities, status
+
+    def back_off(self, prediction: Prediction, said: np.ndarray, status: np.ndarray) -> Rows:
+        """For each unsure member of a group, the narrowest of `ancestors` that is sure, if there is one."""
+        rows, ancestors, probabilities = self._fallbacks(prediction, status, said == UNSAID)
+        sure = np.flatnonzero(self._assurance(probabilities, prediction, rows) >= self._ancestor_bars[ancestors])
+        first = sure[
+            np.unique(rows[sure] * len(self.model.one_of) + self._group[ancestors[sure]], return_index=True)[1]
+        ]
+        return Rows(rows[first], ancestors[first], probabilities[first], np.full(len(first), Status.SURE))
+
+    @cached_property
+    def bars(self) -> np.ndarray:
+        """float[labels]: the assurance from which a proposal is `sure`."""
+        found = np.empty(len(self.model.labels))
+        held_out, audited = self._evidence(self._held_out), self._evidence(self._audited)
+        for columns in self._families:
+            within = [one.take(np.isin(one.label, columns)) for one in (held_out, audited)]
+            if self._presumed[columns[0]] and len(within[1].label):  # silence is no evidence beside real answers
+                within[0] = within[1]
+            found[columns] = bars(within[0], within[1], self._observations, self.precision)[columns]
+        return found
+
+    @cached_property
+    def on_silence(self) -> np.ndarray:
+        """bool[labels]: those whose bar rests on taking a missing keyword for an absent one."""
+        return self._presumed & ~self._audited.counted.any()
+
+    def advice(self) -> list[str]:
+        """What keeps labels from ever being `sure`, and what would help."""
+        barred, labels = np.isinf(self.bars), np.array(self.model.labels)
+        least, sentences = least_observations(self.precision), []
+        if (barred & self._presumed).any():
+            sentences.append(
+                "Nothing shows how often a proposed keyword is wrong, since a missing one may just not have been "
+                "typed. Check some photos drawn at random, and keywords can be sure: pictaxa trust DIR --audit 100"
+                if self.on_silence.any()
+                else "The audit cannot vouch for the keywords yet. Answer more photos, or ask for a lower --precision."
+            )
+        if (barred := barred & ~self._presumed).any():
+            tested = round(float(self._held_out.weight @ (self._held_out.counted & self._held_out.present).any(axis=1)))
+            subject = "No label" if barred.all() else f"None of {some(labels[barred].tolist())}"
+            cause = (
+                f"{count(tested, 'independent example')} could be tested, and it takes {least} or more"
+                if tested < least
+                else "too few of the surest guesses for held-out examples were right"
+            )
+            sentences.append(
+                f"{subject} can be sure at a precision of {self.precision:g}: {cause}. Add photos of other "
+                "individuals (`pictaxa next` picks them), look at `pictaxa doubts`, or ask for a lower --precision."
+            )
+        return sentences
+
+    @cached_property
+    def _families(self) -> list[np.ndarray]:
+        """The columns that vouch for each other."""
+        free = self.model.independent
+        parts = [*self.model.one_of, free[self._presumed[free]], free[~self._presumed[free]]]
+        return [columns for columns in parts if len(columns)]
+
+    @cached_property
+    def _ancestor_bars(self) -> np.ndarray:
+        """Rows for ancestors are the doubtful cases, so they are judged by themselves."""
+        evidence = []
+        for known in (self._held_out, self._audited):
+            status = self.decide(known.prediction, np.full(known.present.shape, UNSAID, np.int8))[1]
+            rows, ancestors, probabilities = self._fallbacks(known.prediction, status, known.counted)
+            right = (known.present @ self._below)[rows, ancestors] > 0
+            levels = self._assurance(probabilities, known.prediction, rows)
+            evidence.append(Evidence(ancestors, levels, right, known.weight[rows]))
+        return bars(evidence[0], evidence[1], self._observations @ self._below, self.precision)
+
+    def _fallbacks(
+        self, prediction: Prediction, status: np.ndarray, open_: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The row, the number and the probability of each likely ancestor of an unsure proposal."""
+        rows, columns = np.nonzero(status == Status.UNSURE)
+        whole = np.zeros(status.shape, bool)
+        for group in self.model.one_of:
+            whole[:, group] = open_[:, group].all(axis=1, keepdims=True)
+        rows, columns = rows[whole[rows, columns]], columns[whole[rows, columns]]
+        sums = np.minimum(prediction.probabilities[rows] @ self._below, 1) * self._below[columns]
+        at, ancestors = np.nonzero(sums > 0.5)
+        return rows[at], ancestors, sums[at, ancestors]
+
+    def _evidence(self, known: _Known) -> Evidence:
+        prediction = known.prediction
+        proposed = _proposals(self.model, prediction.probabilities, np.full(known.present.shape, UNSAID, np.int8))[1]
+        rows, columns = np.nonzero(proposed & known.counted & (prediction.strangeness <= 1)[:, None])
+        levels = self._assurance(prediction.probabilities[rows, columns], prediction, rows)
+        return Evidence(columns, levels, known.present[rows, columns], known.weight[rows])
+
+    def _assurance(self, probabilities: np.ndarray, prediction: Prediction, rows: np.ndarray) -> np.ndarray:
+        return assurance(probabilities, prediction.strangeness[rows] / self.model.familiarity["typical"])
 
 
 def rows_of(
@@ -45,6 +161,20 @@ def rows_of(
     return Rows.join([rows, empty])
 
 
+def _proposals(model: Model, own: np.ndarray, said: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The probabilities under what was said, and bool[n, labels] of what is proposed."""
+    probabilities = np.where(said == UNSAID, own, said == PRESENT).astype(np.float32)
+    proposed = (said == UNSAID) & (own > 0.5)
+    for columns in model.one_of:
+        open_ = (said[:, columns] == UNSAID) & ~(said[:, columns] == PRESENT).any(axis=1, keepdims=True)
+        shares = np.where(open_, np.maximum(own[:, columns], 1e-30), 0)
+        proposed[:, columns] = open_ & (np.arange(len(columns)) == shares.argmax(axis=1, keepdims=True))
+        narrowed = np.flatnonzero(open_.any(axis=1) & (said[:, columns] == ABSENT).any(axis=1))
+        probabilities[np.ix_(narrowed, columns)] = shares[narrowed] / shares[narrowed].sum(axis=1, keepdims=True)
+    _withdraw_unsupported(model, proposed, said == PRESENT)
+    return probabilities, proposed
+
+
 def _withdraw_unsupported(model: Model, proposed: np.ndarray, present: np.ndarray) -> None:
     """An independent label is not proposed without one of those that it requires."""
     tree, at = model.vocabulary, {label: column for column, label in enumerate(model.labels)}
@@ -58,3 +188,22 @@ def _withdraw_unsupported(model: Model, proposed: np.ndarray, present: np.ndarra
             if all(columns((one,)) for one in needed):
                 supported = (proposed | present)[:, columns(needed)].any(axis=1, keepdims=True)
                 proposed[:, [column for column in columns((label,)) if column in independent]] &= supported
+
+
+def _ancestry(model: Model) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """The ancestors that sum up part of a group; float32[labels, ancestors] of their members; and their groups.
+
+    One that holds a whole group is left out: the model has seen nothing else, so it cannot tell.
+    """
+    found = []
+    for group, columns in enumerate(model.one_of):
+        members: dict[str, list[int]] = {}
+        for column in columns.tolist():
+            for ancestor in model.vocabulary.ancestors(model.labels[column]):
+                members.setdefault(ancestor, []).append(column)
+        found += [(name, below, group) for name, below in members.items() if 1 < len(below) < len(columns)]
+    found = sorted((one for one in found if one[0] not in model.labels), key=lambda one: len(one[1]))
+    matrix = np.zeros((len(model.labels), len(found)), np.float32)
+    for at, (_, below, _) in enumerate(found):
+        matrix[below, at] = 1
+    return [one[0] for one in found], matrix, np.array([one[2] for one in found], np.intp)

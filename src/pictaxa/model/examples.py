@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,14 +12,17 @@ from pictaxa.descriptors.thumbnail import Thumbnail
 from pictaxa.errors import PictaxaError
 from pictaxa.indexing.photos import Photos, numbered
 from pictaxa.labels.given import Given
+from pictaxa.labels.joining import joined
 from pictaxa.labels.targets import ABSENT, PRESENT, Targets
 from pictaxa.labels.vocabulary import Vocabulary
 from pictaxa.learning.batch import Arrays, Batch
+from pictaxa.model.observations import BURST_FACTS, bursts, near_duplicates, regrouped
 from pictaxa.model.recipe import Kind, Recipe
 from pictaxa.progress import count, log, some
 
 MOST_BACKGROUND = 5_000
 """Of unlabelled photos per collection, to stand for what a keyword is not."""
+_FEW_STRAYS = 0.1
 MOST_CELLS = 500_000_000
 """Of examples times labels."""
 
@@ -44,6 +47,8 @@ class Examples:
     columns: dict[str, Column] = field(default_factory=dict)
     """By the descriptors' keys."""
     facts: dict[str, np.ndarray] = field(default_factory=dict)
+    drawn: float = 1.0
+    """Where unlabelled photos serve as background, the share of all photos that are among the examples."""
 
     def __len__(self) -> int:
         return len(self.values)
@@ -63,14 +68,29 @@ class Examples:
     def take(self, rows: np.ndarray) -> "Examples":
         """These rows, with the same columns in `targets` even if a label has no example left."""
         columns, facts = ({key: part[rows] for key, part in parts.items()} for parts in (self.columns, self.facts))
-        part = Examples(self.vocabulary, self.values[rows], self.observations[rows], self.hashes[rows], columns, facts)
+        values, observations, hashes = self.values[rows], self.observations[rows], self.hashes[rows]
+        part = Examples(self.vocabulary, values, observations, hashes, columns, facts, self.drawn)
         vars(part)["targets"] = self.targets.take(rows)
         return part
 
     def find(self, hashes: np.ndarray) -> np.ndarray:
         """int[n]: the example that each of these photos is, or -1."""
-        rows = {known.tobytes(): row for row, known in enumerate(self.hashes)}
-        return np.array([rows.get(one.tobytes(), -1) for one in hashes], np.intp)
+        return np.array([self._by_hash.get(one.tobytes(), -1) for one in hashes], np.intp)
+
+    @cached_property
+    def _by_hash(self) -> dict[bytes, int]:
+        return {known.tobytes(): row for row, known in enumerate(self.hashes)}
+
+    def strays(self) -> np.ndarray:
+        """bool[n]: the photos that have none of a list of species, if they are too few to learn "none" from.
+
+        They are best left out: a single one would turn the list into independent labels, which are learned less well.
+        """
+        stray = (self.values == ABSENT).all(axis=1)
+        if not 0 < stray.sum() < _FEW_STRAYS * len(self):
+            return np.zeros(len(self), bool)
+        rest = Targets.of(self.values[~stray], self.observations[~stray], self.vocabulary)
+        return stray & (not len(rest.independent))
 
     def names(self, row: int) -> tuple[str, ...]:
         """The most specific labels of one example."""
@@ -104,9 +124,12 @@ def gather(
     rows = _latest(lessons, [photos.distinct(photos.rows[given.labelled(_ids(photos))]) for photos, given in lessons])
     _check_size(sum(map(len, rows)), len(whole))
     rows = [part[_within(lesson, part, vocabulary)] for lesson, part in zip(lessons, rows, strict=True)]
-    examples = _labelled(lessons, rows, vocabulary)
+    strays = np.split(_labelled(lessons, rows, vocabulary).strays(), np.cumsum(list(map(len, rows)))[:-1])
+    rows = [part[~stray] for part, stray in zip(rows, strays, strict=True)]
+    examples, drawn = _labelled(lessons, rows, vocabulary), 1.0
     if examples.targets.presumed:
         rows = _latest(lessons, [np.union1d(part, _background(one)) for one, part in zip(lessons, rows, strict=True)])
+        drawn = sum(map(len, rows)) / sum(len(photos.distinct(photos.rows)) for photos, _ in lessons)
     _check_teachable(_labelled(lessons, rows, vocabulary))
 
     descriptors = [*recipe.descriptors(examples.kind), *([Thumbnail()] if thumbnails else [])]
@@ -123,20 +146,23 @@ def gather(
             examples.columns[Thumbnail().key][row] = np.zeros((0, 1), np.uint8)
     for lesson, part in zip(lessons, rows, strict=True):
         _report_broken_rules(lesson, part)
-    return Gathered(examples, rows)
+    return Gathered(replace(with_found_observations(examples, recipe, batches), drawn=drawn), rows)
 
 
-def joined(vocabularies: Sequence[Vocabulary]) -> Vocabulary:
-    """One vocabulary of several. Lists of species are parts of one list, even if they have no species in common."""
-    whole = reduce(Vocabulary.merged, vocabularies)
+def with_found_observations(examples: Examples, recipe: Recipe, batches: Sequence[Batch] = ()) -> Examples:
+    """Near-duplicates become one observation; so do bursts, if `batches` has the examples' photos in their order.
 
-    def is_list(vocabulary: Vocabulary) -> bool:
-        leaves = set(vocabulary.most_specific(vocabulary))
-        return len(leaves) < 2 or [set(group) for group in vocabulary.one_of] == [leaves]
-
-    if len(vocabularies) > 1 and all(map(is_list, vocabularies)) and len(leaves := whole.most_specific(whole)) > 1:
-        return replace(whole, one_of=(leaves,))
-    return whole
+    Where people have named the observations of both photos, their word stands.
+    """
+    likeness, targets = recipe.descriptors(examples.kind)[0], examples.targets
+    pairs = near_duplicates(likeness, examples.columns[likeness.key], targets)
+    if batches:
+        wanted = (*BURST_FACTS, "observation", "plant")
+        facts = {name: np.concatenate([batch.fact(name) for batch in batches]) for name in wanted}
+        named = (facts["observation"] != "") | (facts["plant"] != "")
+        pairs = np.hstack([pairs, bursts(facts, targets)])
+        pairs = pairs[:, ~named[pairs].all(axis=0)]
+    return replace(examples, observations=regrouped(examples.observations, pairs))
 
 
 def _check_teachable(examples: Examples) -> None:

@@ -2,15 +2,17 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from pictaxa.learning.calibration import calibrate, fit_calibration
 from pictaxa.learning.consistency import Consistency
 from pictaxa.learning.folds import Folds
+from pictaxa.learning.links import logit
 from pictaxa.model.examples import Examples
 from pictaxa.model.familiarity import fit_familiarity
 from pictaxa.model.model import Model
 from pictaxa.model.recipe import Recipe
 from pictaxa.model.summary import Summary
-from pictaxa.model.sureness import fit_sureness
 
 
 def fit(recipe: Recipe, examples: Examples, seed: int = 0) -> Model:
@@ -19,7 +21,7 @@ def fit(recipe: Recipe, examples: Examples, seed: int = 0) -> Model:
     step, batch, targets = recipe.step(kind), examples.batch, examples.targets
     folds = Folds.of(targets, seed=seed)
     state, scores, notes = step.learn(batch, targets, folds)
-    calibration = fit_calibration(scores, targets, folds)
+    calibration = fit_calibration(scores, targets, folds, examples.drawn)
     probabilities = Consistency(targets.vocabulary, targets.labels)(calibrate(calibration, scores))
 
     facts = {name: examples.facts[name] for name in step.facts_used(state)}
@@ -30,15 +32,16 @@ def fit(recipe: Recipe, examples: Examples, seed: int = 0) -> Model:
             "A missing label was not taken to be absent: photos without it only served as background. Some of them "
             "will truly have it, so the held-out figures are too low.",
         )
+    likeness, fair = step.first_descriptors(state)[0], folds.fair(targets)
+    familiarity, strange = fit_familiarity(likeness, batch.column(likeness), targets, probabilities, fair.any(axis=1))
     return Model(
         recipe,
         kind,
         targets.labels,
         state,
         calibration,
-        fit_sureness(probabilities, targets, folds),
-        fit_familiarity(step.first_descriptors(state)[0], batch, folds),
-        {"probabilities": probabilities.astype("float16"), "strangeness": 0 * probabilities[:, 0]},
+        familiarity,
+        {"log_odds": logit(probabilities).astype(np.float16), "strangeness": strange, "fair": fair},
         replace(examples, facts=facts),
         Summary.of(targets, folds, probabilities, notes),
     )

@@ -11,7 +11,7 @@ from pictaxa.descriptors.thumbnail import Thumbnail
 from pictaxa.indexing.loose import Loose
 from pictaxa.labels.targets import PRESENT, UNSAID
 from pictaxa.learning.batch import Batch
-from pictaxa.model.decide import decide
+from pictaxa.model.decide import Judge
 from pictaxa.model.model import Model, Prediction
 from pictaxa.model.tagging import pooled
 from pictaxa.model.tags import STATUS_NAMES, check_precision
@@ -71,20 +71,24 @@ def identify(
         batch, paths = Batch(found, found.rows), found.listing.paths[found.rows]
         subjects = np.arange(len(batch)) if each else np.zeros(len(batch), np.intp)
         prediction = pooled(model.predict(batch), subjects)
-        answers = []
+        answers, judge = [], Judge(model, precision)
         for subject in np.unique(subjects):
             rows = np.flatnonzero(subjects == subject)
             first = Prediction(*(part[rows[:1]] for part in prediction))
             pictures = [picture.tobytes() for picture in batch.take(rows).column(Thumbnail())]
-            ranked = candidates(model, batch.take(rows), first, top, precision)
+            ranked = _candidates(judge, batch.take(rows), first, top)
             answers.append(Answer(paths[rows].tolist(), pictures, ranked))
     return Candidates(model, answers)
 
 
 def candidates(model: Model, batch: Batch, prediction: Prediction, top: int, precision: float) -> list[Candidate]:
     """For one subject: `batch` has its photos, and `prediction` one row."""
-    said = np.full((1, len(model.labels)), UNSAID, np.int8)
-    [probabilities], [status] = decide(model, prediction, said, precision)
+    return _candidates(Judge(model, precision), batch, prediction, top)
+
+
+def _candidates(judge: Judge, batch: Batch, prediction: Prediction, top: int) -> list[Candidate]:
+    model = judge.model
+    [probabilities], [status] = judge.decide(prediction, np.full((1, len(model.labels)), UNSAID, np.int8))
     likeness = model.descriptors[0]
     distances = likeness.distance(batch.column(likeness), model.examples.columns[likeness.key]).min(axis=0)
     nearest_first = np.argsort(distances, kind="stable")

@@ -11,10 +11,12 @@ import numpy as np
 from pictaxa.descriptors import Descriptor
 from pictaxa.descriptors.thumbnail import Thumbnail
 from pictaxa.errors import PictaxaError
+from pictaxa.labels.given import Given
 from pictaxa.labels.vocabulary import Vocabulary
 from pictaxa.learning.batch import Batch
 from pictaxa.learning.calibration import calibrate
 from pictaxa.learning.consistency import Consistency
+from pictaxa.learning.links import sigmoid
 from pictaxa.learning.step import State, Step
 from pictaxa.model import archive
 from pictaxa.model.examples import Examples
@@ -43,10 +45,9 @@ class Model:
     """Those that were taught. The vocabulary also has their ancestors."""
     state: State
     calibration: State
-    sureness: State
     familiarity: State
     held_out: State
-    """The fields of a `Prediction` for the examples, each made by a fit that had not seen its observation."""
+    """For the examples: `log_odds` and `strangeness` (see `unseen`), and which of them are `fair` tests."""
     examples: Examples
     summary: Summary
 
@@ -93,8 +94,19 @@ class Model:
 
     def predict(self, batch: Batch, scores: np.ndarray | None = None) -> Prediction:
         """`scores` saves computing them again."""
-        probabilities = calibrate(self.calibration, self.scores(batch) if scores is None else scores)
-        return Prediction(self.consistency(probabilities), strangeness(self.familiarity, self.descriptors[0], batch))
+        scores, likeness = self.scores(batch) if scores is None else scores, self.descriptors[0]
+        probabilities = self.consistency(calibrate(self.calibration, scores))
+        return Prediction(probabilities, strangeness(self.familiarity, likeness, batch.column(likeness), probabilities))
+
+    def unseen(self, rows: np.ndarray | slice) -> Prediction:
+        """For these examples, the predictions of fits that had seen nothing of their observations."""
+        return Prediction(
+            sigmoid(self.held_out["log_odds"][rows].astype(np.float32)), self.held_out["strangeness"][rows]
+        )
+
+    def adopted(self, given: Given) -> Given:
+        """What people said, in the model's spelling and under its rules too."""
+        return given.under(given.vocabulary.merged(self.vocabulary))
 
     def __repr__(self) -> str:
         return self.summary.text(self.recipe.name)

@@ -7,10 +7,11 @@ import numpy as np
 
 from pictaxa.indexing.photos import Photos, blocks, numbered
 from pictaxa.labels.given import Given
-from pictaxa.model.decide import decide, rows_of
+from pictaxa.model.audit import findings
+from pictaxa.model.decide import Judge, rows_of
 from pictaxa.model.model import Model, Prediction
 from pictaxa.model.predictions import predictions
-from pictaxa.model.tags import Rows, Status, Tags, check_precision
+from pictaxa.model.tags import NO_LABEL, Rows, Status, Tags, check_precision
 from pictaxa.progress import log
 
 
@@ -31,25 +32,31 @@ class Tagging:
 
 def tag(model: Model, photos: Photos, given: Given, asked: Tagging, rows: np.ndarray | None = None) -> Tags:
     """At least one row for each photo that can be read, of `rows` or else of all."""
-    given = given.under(given.vocabulary.merged(model.vocabulary))
+    judge, given = Judge(model, asked.precision, findings(model, photos, given)), model.adopted(given)
     shown = given.vocabulary.narrowed(asked.only, asked.skip)
     labels = list(dict.fromkeys([*model.labels, *given.vocabulary]))
+    position = {label: at for at, label in enumerate(labels) if label in shown}
+    ancestors = np.array([position.get(label, NO_LABEL) for label in judge.ancestors], np.intp)
     hidden = np.array([label not in shown for label in model.labels])
     predicted = predictions(model, photos, photos.rows if rows is None else rows)
     parts = []
     for rows, prediction in _by_observation(photos, predicted) if asked.by_observation else predicted:
         ids = photos.listing.photos[rows]
-        probabilities, status = decide(model, prediction, given.values(ids, model.labels), asked.precision)
+        said = given.values(ids, model.labels)
+        probabilities, status = judge.decide(prediction, said)
+        _doubt_background(judge, photos, rows, status)
+        broader = judge.back_off(prediction, said, status)
+        broader = broader._replace(label=ancestors[broader.label]).take(ancestors[broader.label] != NO_LABEL)
         probabilities[:, hidden], status[:, hidden] = 0, Status.NO
-        stated = _given_rows(given, ids, {label: at for at, label in enumerate(labels) if label in shown})
+        stated = _given_rows(given, ids, position)
         has_given = np.isin(np.arange(len(rows)), stated.photo)
         found = rows_of(probabilities, status, prediction.strangeness > 1, has_given, all_scores=asked.all_scores)
         if asked.all_scores:
             found = found.take(~np.append(hidden, False)[found.label])
             stated = stated.take(stated.label >= len(model.labels))
-        part = Rows.join([found, stated])
+        part = Rows.join([found, stated, broader])
         parts.append(part._replace(photo=rows[part.photo]))
-    return Tags(Rows.join(parts), photos.listing.paths, labels, best=asked.best)
+    return Tags(Rows.join(parts), photos.listing.paths, labels, best=asked.best, advice=judge.advice())
 
 
 def pooled(prediction: Prediction, observations: np.ndarray) -> Prediction:
@@ -59,6 +66,14 @@ def pooled(prediction: Prediction, observations: np.ndarray) -> Prediction:
     np.add.at(sums, observations, prediction.probabilities)
     strangeness = np.bincount(observations, prediction.strangeness).astype(np.float32) / sizes
     return Prediction((sums / sizes[:, None])[observations], strangeness[observations])
+
+
+def _doubt_background(judge: Judge, photos: Photos, rows: np.ndarray, status: np.ndarray) -> None:
+    """If keywords are complete enough to vouch for a label, then an example that lacks it probably does lack it."""
+    resting = (status == Status.SURE) & judge.on_silence
+    if len(at := np.flatnonzero(resting.any(axis=1))):
+        resting[at[judge.model.examples.find(photos.hashes(rows[at])) < 0]] = False
+        status[resting] = Status.UNSURE
 
 
 def _by_observation(

@@ -49,12 +49,14 @@ class Rows(NamedTuple):
 class Tags(Table):
     """`path`, `label`, `probability` and `status`, by path, with each photo's most certain row first."""
 
-    def __init__(self, rows: Rows, paths: np.ndarray, labels: Sequence[str], *, best: bool = False) -> None:
-        """With `best`, each photo keeps only its first row."""
+    def __init__(
+        self, rows: Rows, paths: np.ndarray, labels: Sequence[str], *, best: bool = False, advice: Sequence[str] = ()
+    ) -> None:
+        """With `best`, each photo keeps only its first row. `advice` says what would make more rows sure."""
         rows = rows.take(np.lexsort((-rows.probability, rows.status, rows.photo)))
         if best:
             rows = rows.take(np.diff(rows.photo, prepend=-1) != 0)
-        self.rows, self.labels = rows, labels
+        self.rows, self.labels, self.advice = rows, labels, advice
         super().__init__(
             {
                 "path": paths[rows.photo],
@@ -69,7 +71,8 @@ class Tags(Table):
         firsts = Counter(self.rows.status[np.diff(self.rows.photo, prepend=-1) != 0].tolist())
         names = {Status.NO: "with no label"}
         parts = [f"{firsts[one]:,} {names.get(one, one.name.lower())}" for one in Status if firsts[one]]
-        return f"{count(firsts.total(), 'photo')}: {', '.join(parts) or 'none could be read'}."
+        counts = f"{count(firsts.total(), 'photo')}: {', '.join(parts) or 'none could be read'}."
+        return "\n".join([counts, *(self.advice if firsts[Status.UNSURE] else ())])
 
 
 def check_precision(precision: float) -> None:

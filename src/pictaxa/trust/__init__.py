@@ -1,8 +1,8 @@
 """How far a model can be trusted on a folder, which given labels to doubt, and what to answer next."""
 
-from pictaxa.model.audit import Audit
+from pictaxa.model.audit import Audit, audit_of
 from pictaxa.trust.assessment import Trust, assess
-from pictaxa.trust.auditing import audit_of, draw_audit, record_audit
+from pictaxa.trust.auditing import draw_audit, record_audit
 from pictaxa.trust.doubting import Doubts, doubts
 from pictaxa.trust.questions import questions
 from pictaxa.trust.selection import look_alikes, worth_answering

@@ -7,11 +7,11 @@ import numpy as np
 from pictaxa.indexing.photos import Photos
 from pictaxa.labels.given import Given
 from pictaxa.metrics.carefulness import carefulness
-from pictaxa.model.decide import decide
+from pictaxa.model.audit import audit_of
+from pictaxa.model.decide import Judge
 from pictaxa.model.model import Model
 from pictaxa.model.tags import Status
 from pictaxa.results import Table
-from pictaxa.trust.auditing import audit_of
 from pictaxa.trust.sampling import draw, predicted
 
 
@@ -35,7 +35,7 @@ def assess(model: Model, photos: Photos, given: Given, precision: float = 0.95) 
     rows = photos.rows[~given.labelled(photos.listing.photos[photos.rows])]
     rows, prediction = predicted(model, photos, draw(photos, rows if len(rows) else photos.rows, 20_000))
     p = prediction.probabilities
-    _, status = decide(model, prediction, np.full(p.shape, -1, np.int8), precision)
+    _, status = Judge(model, precision).decide(prediction, np.full(p.shape, -1, np.int8))
     made = status != Status.NO
     each = 2 * (p * made).sum(axis=0) / np.maximum(made.sum(axis=0) + p.sum(axis=0), 1e-9)
     whole = float(2 * (p * made).sum() / (made.sum() + p.sum()))

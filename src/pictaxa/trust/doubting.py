@@ -21,7 +21,7 @@ class Doubts(Table):
 def doubts(model: Model, photos: Photos, given: Given, top: int | None = None) -> Doubts:
     rows = photos.distinct(photos.rows[given.labelled(photos.listing.photos[photos.rows])])
     found = model.examples.find(photos.hashes(rows))
-    rows, held = rows[found >= 0], model.held_out["probabilities"][found[found >= 0]]
+    rows, held = rows[found >= 0], model.unseen(found[found >= 0]).probabilities
     present = given.under(model.vocabulary).values(photos.listing.photos[rows], model.labels) == PRESENT
     listed = [
         (int(rows[at]), model.labels[column], model.labels[held[at].argmax()], 1 - float(held[at, column]))

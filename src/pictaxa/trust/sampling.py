@@ -2,9 +2,21 @@
 
 import numpy as np
 
-from pictaxa.indexing.photos import Photos
+from pictaxa.indexing.photos import Photos, blocks
+from pictaxa.labels.given import Given
+from pictaxa.labels.targets import UNSAID
 from pictaxa.model.model import Model, Prediction
 from pictaxa.model.predictions import predictions
+
+
+def open_rows(model: Model, photos: Photos, adopted: Given) -> np.ndarray:
+    """The rows for which the model has something left to decide."""
+    rows = photos.rows
+    _, first, saying = np.unique(
+        adopted.saying_of.take(photos.listing.photos[rows], mode="clip"), return_index=True, return_inverse=True
+    )
+    values = (adopted.values(block, model.labels) for block in blocks(photos.listing.photos[rows[first]]))
+    return rows[np.concatenate([np.zeros(0, bool), *((said == UNSAID).any(axis=1) for said in values)])[saying]]
 
 
 def draw(photos: Photos, rows: np.ndarray, most: int, turn: int = 0) -> np.ndarray:
