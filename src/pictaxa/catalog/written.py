@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import msgspec
 
@@ -10,6 +11,13 @@ from pictaxa.catalog.database import Catalog
 from pictaxa.labels.statements import KnownFile
 from pictaxa.photos.metadata import LabelPath
 from pictaxa.photos.note import Note, without
+
+
+class Pending(NamedTuple):
+    """A write that has begun. It took place if the packet has this hash."""
+
+    packet: str
+    note: Note
 
 
 class Record(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -21,6 +29,10 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True):
     """Guesses beyond the note: those about to be written, and those that a program has copied into the photo."""
     readers: tuple[bytes, ...] = ()
     """The paths of the files whose keywords come from here. They outlast an edit that makes a new photo of a file."""
+    pending: Pending | None = None
+
+    def __bool__(self) -> bool:
+        return self.note != Note() or bool(self.loose or self.pending)
 
 
 _decode = msgspec.json.Decoder(Record).decode
@@ -36,23 +48,40 @@ def store(catalog: Catalog, rows: Iterable[tuple[str, int, Record]]) -> None:
     """A record that has nothing left to tell is forgotten."""
     with catalog.transaction():
         for place, photo, record in rows:
-            if record.note != Note() or record.loose:
+            if record:
                 text = msgspec.json.encode(record).decode()
                 catalog.run("INSERT OR REPLACE INTO written VALUES (?, ?, ?)", os.fsencode(place), photo, text)
             else:
                 catalog.run("DELETE FROM written WHERE place = ? AND photo = ?", os.fsencode(place), photo)
 
 
+class Guesses:
+    """The keywords that are our own guesses, by photo and by path. False if there are none."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._written: dict[object, list[tuple[tuple[LabelPath, ...], tuple[str, ...]]]] = defaultdict(list)
+        for _, photo, record in records(catalog):
+            if guessed := record.note.guessed + record.loose:
+                for key in (photo, *map(os.fsdecode, record.readers)):
+                    self._written[key].append((guessed, record.note.own))
+
+    def __bool__(self) -> bool:
+        return bool(self._written)
+
+    def sifted(self, photo: int, path: str, keywords: tuple[LabelPath, ...]) -> tuple[LabelPath, ...]:
+        """Those of a file's keywords that are a person's."""
+        if not keywords or not (found := self._written.get(photo, []) + self._written.get(path, [])):
+            return keywords
+        return without(keywords, [one for ours, _ in found for one in ours], {one for _, own in found for one in own})
+
+
 def without_guesses(catalog: Catalog, files: Iterable[KnownFile]) -> Iterator[KnownFile]:
     """The files with only those keywords that are not our own guesses."""
-    guesses: dict[int | str, list[tuple[tuple[LabelPath, ...], tuple[str, ...]]]] = defaultdict(list)
-    for _, photo, record in records(catalog):
-        if guessed := record.note.guessed + record.loose:
-            for key in (photo, *map(os.fsdecode, record.readers)):
-                guesses[key].append((guessed, record.note.own))  # type: ignore[index]
+    guesses = Guesses(catalog)
     for file in files:
-        if guesses and file.metadata.keywords and (found := guesses.get(file.photo, []) + guesses.get(file.path, [])):
-            ours, own = [path for paths, _ in found for path in paths], {name for _, names in found for name in names}
-            keywords = without(file.metadata.keywords, ours, own)
-            file = file._replace(metadata=msgspec.structs.replace(file.metadata, keywords=keywords))
+        if (
+            guesses
+            and (kept := guesses.sifted(file.photo, file.path, file.metadata.keywords)) != file.metadata.keywords
+        ):
+            file = file._replace(metadata=msgspec.structs.replace(file.metadata, keywords=kept))
         yield file

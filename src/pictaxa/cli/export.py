@@ -17,7 +17,7 @@ from pictaxa.cli.shared import (
     option,
 )
 
-_FORMATS = "xmp, darwin-core, imageclef, labels, folders, parquet or vectors."
+_FORMATS = "xmp, darwin-core, imageclef, trec, labels, folders, parquet or vectors."
 _PROGRAMS = "xmp: name new sidecars for lightroom, digikam, darktable or immich, and show the steps. Remembered."
 _BASES = "darwin-core: HumanObservation, MachineObservation, PreservedSpecimen, LivingSpecimen or FossilSpecimen."
 
@@ -39,6 +39,7 @@ def export(
     undo: Annotated[bool, option("xmp: take back what was written.", "--undo")] = False,
     program: Annotated[str | None, option(_PROGRAMS, "--for", metavar="PROGRAM")] = None,
     embed: Annotated[bool, option("xmp: write into JPEG, TIFF, PNG and DNG files, with ExifTool.", "--embed")] = False,
+    restore: Annotated[bool, option("xmp: write deleted keywords again.", "--restore")] = False,
     basis: Annotated[str | None, option(_BASES, metavar="KIND")] = None,
     blur_km: Annotated[float | None, option("darwin-core: blur places by this much.", metavar="KM")] = None,
     copy: Annotated[bool, option("folders: make copies, not links.", "--copy")] = False,
@@ -64,6 +65,7 @@ def export(
         undo=undo,
         program=program,
         embed=embed,
+        restore=restore,
         basis=basis,
         blur_km=blur_km,
         copy=copy,

@@ -89,8 +89,7 @@ class Selection:
             return self.photos.rows
         from pictaxa.search import search
 
-        matching = set(search(self.photos, self.where, lambda: self.model).files)
-        return np.flatnonzero([self.folder.root / file in matching for file in self.photos.listing.files])
+        return np.sort(search(self.photos, self.where, lambda: self.model).rows)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -102,10 +101,7 @@ class Selection:
         """What `tag` would say of the rows. Without a model, only the given labels."""
         photos, rows = self.photos, self.rows
         if self.model:
-            tags = tag(self.model, photos, self.given, self.asked)
-            found, labels = tags.rows, dict(zip(tags.rows.label.tolist(), tags["label"], strict=True))
-            names = [labels.get(at, "") for at in range(max(labels, default=NO_LABEL) + 1)]
-            return Tags(found.take(np.isin(found.photo, rows)), photos.listing.paths, names)
+            return tag(self.model, photos, self.given, self.asked, rows)
         position = {label: at for at, label in enumerate(self.vocabulary)}
         named = zip(rows.tolist(), self.given.names(photos.listing.photos[rows]), strict=True)
         pairs = [(row, position[name]) for row, names in named for name in names if name in position]

@@ -93,8 +93,8 @@ def entry(path: Path) -> Entry:
     # One listing serves all the files of a folder, unless the folder's time is too recent to show a further change.
     settled = time.time() - changed > _COARSEST_CLOCK_SECONDS
     names = (_sidecar_names if settled else _sidecar_names.__wrapped__)(path.absolute().parent, changed)
-    name = _fold(path.name)
-    sidecars: _Sidecars = {key: [] for key in _sidecar_keys(name)}
+    name = fold_name(path.name)
+    sidecars: _Sidecars = {key: [] for key in sidecar_keys(name)}
     for key, found in sidecars.items():
         for sidecar in names.get(key, ()):
             with suppress(OSError):
@@ -107,7 +107,7 @@ def matches(path: str, globs: Sequence[str]) -> bool:
     if not globs:
         return False
     match = _pattern(tuple(globs)).match
-    names = _fold(path).split("/")
+    names = fold_name(path).split("/")
     return any(match(name) or match("/".join(names[:depth])) for depth, name in enumerate(names, 1))
 
 
@@ -128,7 +128,7 @@ def twin_key(path: str, taken: str | None) -> str | None:
 
     None for a file that can have no twin, since it is of another format or has no time of day.
     """
-    stem, _, extension = _fold(display(path)).rpartition(".")
+    stem, _, extension = fold_name(display(path)).rpartition(".")
     if taken is None or "T" not in taken or extension not in _CAMERA_EXTENSIONS:
         return None
     return f"{stem}@{taken[: len('2000-01-01T00:00:00')]}"
@@ -153,7 +153,7 @@ def _visit(
     folders, photos = [], []
     sidecars: _Sidecars = {}
     for item in items:
-        path, name = prefix + item.name, _fold(item.name)
+        path, name = prefix + item.name, fold_name(item.name)
         extension = name[name.rfind(".") + 1 :] if "." in name else ""
         try:
             if extension in ("xmp", "xml") and item.is_file():
@@ -177,7 +177,7 @@ def _entry(path: str, name: str, status: os.stat_result, sidecars: _Sidecars) ->
         return Entry(path, status.st_size, status.st_mtime_ns)
     paths: tuple[str, ...] = ()
     stamp = ""
-    for kind, key in enumerate(_sidecar_keys(name)):
+    for kind, key in enumerate(sidecar_keys(name)):
         if key in sidecars:
             for sidecar, state in sorted(sidecars[key]):
                 paths += (sidecar,)
@@ -185,7 +185,8 @@ def _entry(path: str, name: str, status: os.stat_result, sidecars: _Sidecars) ->
     return Entry(path, status.st_size, status.st_mtime_ns, paths, stamp)
 
 
-def _sidecar_keys(name: str) -> tuple[str, str, str]:
+def sidecar_keys(name: str) -> tuple[str, str, str]:
+    """IMG.xmp, IMG.jpg.xmp and IMG.xml, for a folded name."""
     stem = name.rpartition(".")[0]
     return stem + ".xmp", name + ".xmp", stem + ".xml"
 
@@ -197,7 +198,7 @@ def _sidecar_names(folder: Path, _changed: float) -> dict[str, list[str]]:
     with suppress(OSError):
         for item in _listing(folder):
             if item.name.lower().endswith((".xmp", ".xml")) and item.is_file():
-                names.setdefault(_fold(item.name), []).append(item.name)
+                names.setdefault(fold_name(item.name), []).append(item.name)
     return names
 
 
@@ -219,14 +220,15 @@ def _is_hidden(name: str) -> bool:
     return name[0] == "." or name in _SYSTEM_FOLDERS or name.endswith(_PREVIEW_CACHE)
 
 
-def _fold(text: str) -> str:
+def fold_name(text: str) -> str:
+    """The form in which file names are compared."""
     return text.lower() if text.isascii() else unicodedata.normalize("NFC", text.casefold())
 
 
 @lru_cache(maxsize=16)
 def _pattern(globs: tuple[str, ...]) -> re.Pattern[str]:
     """Each glob also matches its own spelling, so that a folder named `[old]` can be typed as it is."""
-    tidy = [_fold(glob).replace(os.sep, "/").removeprefix("./").strip("/") for glob in globs]
+    tidy = [fold_name(glob).replace(os.sep, "/").removeprefix("./").strip("/") for glob in globs]
     tidy += [glob.removeprefix("**/") for glob in tidy]
     return re.compile("|".join(rf"{fnmatch.translate(glob)}|{re.escape(glob)}\Z" for glob in tidy))
 

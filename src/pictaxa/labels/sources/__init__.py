@@ -1,6 +1,6 @@
 """The sources of labels. Each is one module, named in one of the two lists below."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -14,13 +14,26 @@ from pictaxa.labels.vocabulary import label_key
 from pictaxa.photos.scan import display, matches
 from pictaxa.progress import count, log, some
 
-__all__ = ["NAMED_SOURCES", "Reading", "detect_source", "read_facts", "read_labels"]
+__all__ = ["NAMED_SOURCES", "NoLabels", "Reading", "SeveralSources", "detect_source", "read_facts", "read_labels"]
 
 NAMED_SOURCES = ("imageclef", "folders", "keywords")
 """Modules with `read(reading) -> Claims`. Of sources that say the same, the first is taken."""
 
 _FILE_SOURCES = ("table",)
 """Modules with `recognises(path) -> bool` and `read(path, reading) -> Claims`. The last gets what none recognises."""
+
+
+class NoLabels(PictaxaError):
+    """The folder has no source of labels."""
+
+
+class SeveralSources(PictaxaError):
+    """The folder has sources that differ."""
+
+    def __init__(self, message: str, sources: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.sources = list(sources)
+        """Each as --labels would take it."""
 
 
 def read_labels(source: str, reading: Reading, required: bool = True) -> Statements:
@@ -62,9 +75,10 @@ def detect_source(reading: Reading) -> str:
             distinct.append(one)
     if len(distinct) > 1:
         choices = "".join(f"\n  {one}" for one in distinct)
-        raise PictaxaError(f"{_name(reading)} has more than one source of labels. Choose one:{choices}")
+        message = f"{_name(reading)} has more than one source of labels. Choose one:{choices}"
+        raise SeveralSources(message, [one.source for one in distinct])
     if not distinct:
-        raise PictaxaError(
+        raise NoLabels(
             f"{_name(reading)} has no labels. Put a few photos of each kind into a folder named after it, or list them "
             "in a table with the columns path,label and pass --labels FILE, or give them keywords. Lightroom and "
             "digiKam users must first save metadata to their files (Lightroom: Metadata > Save Metadata to Files; "

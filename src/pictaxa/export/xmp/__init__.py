@@ -1,0 +1,54 @@
+"""Keywords in XMP, which Lightroom, digiKam, darktable and Immich read."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from pictaxa.errors import PictaxaError
+from pictaxa.export.selection import Selection
+from pictaxa.export.xmp.exiftool import ExifTool
+from pictaxa.export.xmp.programs import PROGRAMS, program_named
+from pictaxa.export.xmp.run import Run
+from pictaxa.progress import log
+from pictaxa.results import Table, format_of
+
+
+@dataclass(frozen=True)
+class Xmp:
+    """Gives the changes as `path`, `file`, `change`, `keyword` and `status`, and saves them if there is an output."""
+
+    dry_run: bool = False
+    undo: bool = False
+    program: str | None = None
+    embed: bool = False
+    restore: bool = False
+    """Write also the keywords that were deleted after an earlier export."""
+    format: str | None = None
+
+    def write(self, selection: Selection, output: Path | None) -> Table:
+        program = program_named(self.program) if self.program else None
+        if self.undo and self.restore:
+            raise PictaxaError("--undo takes keywords away, and --restore puts them back. Give one of the two.")
+        if output:
+            format_of(output, self.format)
+        with ExifTool() as exiftool:
+            if self.embed:
+                exiftool.check()
+            catalog = selection.folder.catalog
+            if program and not self.dry_run:
+                catalog.remember("xmp for", program)
+            target = PROGRAMS.get(program or catalog.setting("xmp for"))
+            run = Run(selection, exiftool, dry=self.dry_run)
+            if self.undo:
+                run.undo()
+            else:
+                run.export(target.sidecar if target else "either", embed=self.embed, restore=self.restore)
+        if target and not self.undo:
+            log.info(target.steps(written=not self.dry_run))
+        elif target and run.changes and not self.dry_run:
+            log.info(f"For {target.name} to follow: {target.read}")
+        elif run.changes and not self.undo:
+            log.info(f"For the steps to take in your photo program, add --for {'|'.join(PROGRAMS)}.")
+        changes = Table.from_rows(("path", "file", "change", "keyword", "status"), run.changes)
+        if output:
+            changes.save(output, self.format)
+        return changes
