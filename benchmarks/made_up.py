@@ -7,6 +7,7 @@ from benchmarks.datasets import WORK
 from pictaxa import Collection
 from pictaxa.catalog import statements
 from pictaxa.descriptors import NEURAL, descriptor
+from pictaxa.indexing.folder import Folder
 from pictaxa.indexing.photos import blocks
 from pictaxa.labels.statements import Statements
 from pictaxa.labels.vocabulary import Vocabulary
@@ -26,25 +27,28 @@ def made_up(size: int = 1_000_000) -> Collection:
     folder = WORK / "made-up"
     folder.mkdir(parents=True, exist_ok=True)
     catalog, draft = folder / f"{size}.sqlite", folder / f"{size}.draft"
+    rng = np.random.default_rng(0)
+    times = np.datetime64("2005-01-01T00:00:00") + rng.integers(0, 20 * 365 * 86_400, size)
+    places, truth = rng.uniform((42, -4), (51, 8), (size, 2)), rng.random((size, len(LABELS.split()))) < 0.2
     if not catalog.exists():
         for leftover in folder.glob(f"{draft.name}*"):
             leftover.unlink()
         with Collection(folder, draft, scan=False) as collection:
-            _fill(collection, size)
+            _fill(collection.folder, times, places.tolist(), truth, rng)
         draft.replace(catalog)
-    return Collection(folder, catalog, scan=False)
+    collection = Collection(folder, catalog, scan=False)
+    _teach(collection, truth[:TAUGHT])
+    return collection
 
 
-def _fill(collection: Collection, size: int) -> None:
+def _fill(
+    folder: Folder, times: np.ndarray, places: list[list[float]], truth: np.ndarray, rng: np.random.Generator
+) -> None:
     """Dates and places are unrelated to the order of storage, which is the slowest case."""
-    rng, folder, neural = np.random.default_rng(0), collection.folder, descriptor(NEURAL)
-    catalog, ids = folder.catalog, np.arange(1, size + 1)
-    times = np.datetime64("2005-01-01T00:00:00") + rng.integers(0, 20 * 365 * 86_400, size)
-    places = rng.uniform((42, -4), (51, 8), (size, 2)).tolist()
+    catalog, ids, neural = folder.catalog, np.arange(1, len(times) + 1), descriptor(NEURAL)
     described = (Metadata(4000, 3000, str(time), *place) for time, place in zip(times, places, strict=True))
     paths = [f"{image // 1000:03}/{image:07}.jpg".encode() for image in ids.tolist()]
-    truth, labels = rng.random((size, len(LABELS.split()))) < 0.2, LABELS.split()
-    looks = rng.normal(size=(len(labels), neural.size)).astype(np.float32)
+    looks = rng.normal(size=(truth.shape[1], neural.size)).astype(np.float32)
     with catalog.transaction():
         images = [(image, image.to_bytes(16, "little"), image, path) for image, path in enumerate(paths, 1)]
         catalog.run_many("INSERT INTO images VALUES (?, ?, 1, ?, ?)", images)
@@ -54,8 +58,13 @@ def _fill(collection: Collection, size: int) -> None:
     for block in blocks(ids, 1365):
         vectors = 4 * truth[block - 1] @ looks + 25 * rng.standard_normal((len(block), neural.size), np.float32)
         folder.vectors.put(neural.key, block, vectors.clip(-127, 127).astype(np.int8))
+
+
+def _teach(collection: Collection, truth: np.ndarray) -> None:
+    """Each time anew, so that the model is today's. While it stays the same, its stored predictions serve."""
+    folder, catalog, labels = collection.folder, collection.folder.catalog, LABELS.split()
     folder.follow_labels()
-    said = {photo: dict(zip(labels, row, strict=True)) for photo, row in enumerate(truth[:TAUGHT].tolist(), 1)}
+    said = {photo: dict(zip(labels, row, strict=True)) for photo, row in enumerate(truth.tolist(), 1)}
     stamp = statements.stamp_of(catalog, "keywords") or ""
     statements.replace(catalog, "keywords", stamp, Statements(Vocabulary(dict.fromkeys(labels)), said))
     recipe = Recipe.named("default")
