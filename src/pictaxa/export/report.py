@@ -37,7 +37,7 @@ def write_report(evaluation: Evaluation, path: str | Path) -> None:
     """Compare the recipes of an evaluation, each with the first."""
     outcomes = evaluation.outcomes
     measures = {key: name for key, name in LABEL_MEASURES.items() if key != "top1" or outcomes[0].targets.one_of}
-    rows = _label_rows(outcomes, list(measures))
+    rows = sorted(_label_rows(outcomes, list(measures)), key=lambda row: (not row.photos, row.label.casefold()))
     commonest = sorted((row for row in rows if row.photos), key=lambda row: -row.photos)[:MOST_CURVES]
     page = render(
         __package__,
@@ -60,7 +60,7 @@ def write_report(evaluation: Evaluation, path: str | Path) -> None:
 def _label_rows(outcomes: Sequence[Outcome], measures: list[str]) -> list[LabelRow]:
     targets = outcomes[0].targets
     by_name = [
-        [dict(zip(one.targets.labels, one.by_label[measure].tolist(), strict=True)) for one in outcomes]
+        [dict(zip(one.targets.labels, one.by_label[measure].round(3).tolist(), strict=True)) for one in outcomes]
         for measure in measures
     ]
     return [
