@@ -16,7 +16,10 @@ import numpy as np
 
 from benchmarks.datasets import lesson
 from benchmarks.processes import PEER_PYTHON, PICTAXA, timed
+from pictaxa.descriptors.neural.encoders import Siglip2
 from pictaxa.indexing.photos import Photos
+from pictaxa.learning.batch import Batch
+from pictaxa.learning.scorers.label_names import EVERYDAY, directions
 from pictaxa.metrics.classification import average_precision, calibration_error, defined_mean
 from pictaxa.search import words
 
@@ -32,7 +35,7 @@ def fit() -> None:
     from sklearn.linear_model import LogisticRegression
 
     photos, rows, labels, truth = labelled("flickr", "train", 1_000)
-    percent = 100 * words.relative_cosines(photos, rows, labels)
+    percent = 100 * Batch(photos, rows).features(Siglip2()) @ directions(labels).T
     curve = LogisticRegression(C=np.inf).fit(percent.reshape(-1, 1), truth.ravel())
     print(f"SLOPE, OFFSET = {100 * curve.coef_.item():.0f}.0, {curve.intercept_.item():.1f}")
 
@@ -58,14 +61,14 @@ def peer(most: int) -> None:
     paths = photos.listing.paths[rows].tolist()
     if not PEER_PYTHON.exists():
         raise SystemExit(f"There is no {PEER_PYTHON}. Make the peer's environment with: make peer")
-    words.relative_cosines(photos, rows[:1], labels)
+    words.word_probabilities(photos, rows[:1], labels)
     with TemporaryDirectory() as scratch:
         folder, table = Path(scratch, "photos"), Path(scratch, "scores.csv")
         folder.mkdir()
         for path in paths:
             shutil.copy(photos.folder.root / path, folder)
         ours = [*PICTAXA, "tag", folder, "--all-scores", "-o", table, "--words"]
-        theirs = [PEER_PYTHON, Path(__file__).with_name("words_peer.py"), folder, table, words.EVERYDAY]
+        theirs = [PEER_PYTHON, Path(__file__).with_name("words_peer.py"), folder, table, EVERYDAY]
         print(f"| On {len(paths)} photos | mAP | Seconds | CPU seconds |\n|---|---|---|---|")
         for name, command in (("pictaxa", ours), ("PyTorch", theirs)):
             before = sum(os.times()[2:4])

@@ -11,7 +11,7 @@ from safetensors.numpy import save_file
 from pictaxa import Collection
 from pictaxa.descriptors.neural.encoders import Siglip2
 from pictaxa.descriptors.neural.weights import TENSORS, TOKENIZER, Weights
-from pictaxa.search.words import EVERYDAY
+from pictaxa.learning.scorers.label_names import EVERYDAY
 from tests.painting import paint
 
 FACTS = """path,taken,latitude,longitude,camera,rating,Leaf size,observer

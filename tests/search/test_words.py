@@ -3,8 +3,10 @@ import pytest
 
 from pictaxa import Collection
 from pictaxa.errors import PictaxaError
-from pictaxa.search import words
-from pictaxa.search.words import word_list
+from pictaxa.learning.batch import Batch
+from pictaxa.learning.links import logit
+from pictaxa.learning.scorers import label_names
+from pictaxa.search.words import word_list, word_probabilities
 from tests.search.album import described, scores
 
 pytestmark = pytest.mark.usefixtures("tiny_siglip")
@@ -33,9 +35,8 @@ def test_only_photos_that_pass_the_filters_are_encoded(album):
 
 
 def test_every_photo_gets_a_row_and_none_is_sure(album, monkeypatch):
-    photos = album.lesson().photos
-    middle = np.median(words.relative_cosines(photos, photos.rows, word_list(WORDS)))
-    monkeypatch.setattr(words, "OFFSET", -words.SLOPE * middle)
+    middle = np.median(logit(album.tag(words=WORDS, all_scores=True)["probability"]))
+    monkeypatch.setattr(label_names, "OFFSET", label_names.OFFSET - float(middle))
     every, proposed = list(album.tag(words=WORDS, all_scores=True)), list(album.tag(words=WORDS))
     assert len(every) == 18 * 4
     assert {(row.status, row.probability > 0.5) for row in every} == {("unsure", True), ("no", False)}
@@ -58,6 +59,15 @@ def test_an_observation_gets_one_answer(album):
         together = {row.path: row.probability for row in grouped.tag(words="dog", all_scores=True, by_observation=True)}
     mean = (alone["red/0.png"] + alone["green/0.png"]) / 2
     assert together == pytest.approx(alone | {"red/0.png": mean, "green/0.png": mean}, rel=1e-3)
+
+
+def test_a_recipe_can_score_labels_by_their_names(album, tmp_path, monkeypatch):
+    (tmp_path / "names.toml").write_text('step = "label_names"')
+    model = album.learn(recipe=tmp_path / "names.toml")
+    photos = album.lesson().photos
+    expected = word_probabilities(photos, photos.rows, model.labels)
+    monkeypatch.delattr(label_names, "embed_texts")
+    np.testing.assert_allclose(model.scores(Batch(photos, photos.rows)), expected)
 
 
 def test_lists_as_people_type_them():

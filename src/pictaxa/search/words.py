@@ -1,52 +1,32 @@
-"""The probability that a photo shows what some words say, with no examples.
-
-SigLIP 2's own sigmoid was trained on captions: it gives a plain "dog" a few percent even for a dog, and some photos
-are close to every text. So a photo's cosine with the words is taken relative to its mean cosine with a fixed list of
-everyday words, and one logistic curve turns that into a probability. Nothing depends on the other words of a query or
-on the other photos of a folder.
-"""
+"""`text(...)` and `tag --words` on a collection."""
 
 from collections.abc import Sequence
-from unicodedata import normalize
 
 import numpy as np
 
 from pictaxa.descriptors.neural.encoders import Siglip2
-from pictaxa.descriptors.neural.text import embed_texts
 from pictaxa.errors import PictaxaError
 from pictaxa.indexing.photos import Photos, blocks, numbered
 from pictaxa.labels.given import Given
 from pictaxa.labels.targets import PRESENT, UNSAID
 from pictaxa.labels.vocabulary import Vocabulary, label_key
 from pictaxa.learning.batch import Batch
-from pictaxa.learning.links import sigmoid
+from pictaxa.learning.scorers import label_names
 from pictaxa.model.decide import rows_of
 from pictaxa.model.model import Prediction
 from pictaxa.model.tagging import Tagging, pooled
 from pictaxa.model.tags import Rows, Status, Tags
 from pictaxa.progress import log
 
-EVERYDAY = (
-    "person animal plant building food vehicle landscape street room furniture text sky water tool artwork sport "
-    "clothes party mountain insect toy machine document pattern"
-)
-SLOPE, OFFSET = 114.0, -5.3
-"""Fitted by `benchmarks/words.py fit`, on training photos of MIRFLICKR."""
 MOST_WORDS = 2_000
-
-
-def relative_cosines(photos: Photos, rows: np.ndarray, texts: Sequence[str]) -> np.ndarray:
-    """float32[rows, texts]."""
-    vectors = embed_texts([*(normalize("NFC", text).replace("_", " ") for text in texts), *EVERYDAY.split()])
-    directions = vectors[: len(texts)] - vectors[len(texts) :].mean(axis=0)
-    photos.ensure([Siglip2()], rows)
-    parts = [Batch(photos, block).features(Siglip2()) @ directions.T for block in blocks(rows) or [rows]]
-    return np.concatenate(parts)
 
 
 def word_probabilities(photos: Photos, rows: np.ndarray, texts: Sequence[str]) -> np.ndarray:
     """float32[rows, texts]. The row of a photo that turns out to be unreadable means nothing."""
-    return sigmoid(SLOPE * relative_cosines(photos, rows, texts) + OFFSET)
+    directions = label_names.directions(texts)
+    photos.ensure([Siglip2()], rows)
+    parts = [label_names.probabilities(Batch(photos, block), directions) for block in blocks(rows) or [rows]]
+    return np.concatenate(parts)
 
 
 def word_list(words: str | Sequence[str]) -> list[str]:
