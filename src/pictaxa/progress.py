@@ -4,10 +4,15 @@ import logging
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 log = logging.getLogger("pictaxa")
 
-_open_bars = 0
+Listener = Callable[[str, int, int], object]
+"""Takes a task's title, how much of it is done, and its total."""
+
+_in_task = ContextVar("in_task", default=False)
+_listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 
 @contextmanager
@@ -16,18 +21,45 @@ def task(title: str, total: int, unit: str = "photos") -> Iterator[Callable[[int
 
     A task inside another one shows nothing, since the outer bar covers it.
     """
-    global _open_bars
-    from tqdm import tqdm
-
-    hidden = _open_bars > 0 or not (sys.stderr and sys.stderr.isatty())
-    _open_bars += 1
+    inner, listener = _in_task.get(), _listener.get()
+    _in_task.set(True)
     try:
-        with tqdm(
-            desc=title, total=total, unit=f" {unit}", unit_scale=unit == "B", delay=0.5, leave=False, disable=hidden
-        ) as bar:
-            yield bar.update
+        if inner:
+            yield lambda _: None
+        elif listener:
+            yield _told(listener, title, total)
+        else:
+            from tqdm import tqdm
+
+            hidden = not (sys.stderr and sys.stderr.isatty())
+            with tqdm(
+                desc=title, total=total, unit=f" {unit}", unit_scale=unit == "B", delay=0.5, leave=False, disable=hidden
+            ) as bar:
+                yield bar.update
     finally:
-        _open_bars -= 1
+        _in_task.set(inner)
+
+
+@contextmanager
+def watching(listener: Listener) -> Iterator[None]:
+    """This thread's tasks tell the listener instead of showing a bar. It may raise, to stop one."""
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
+def _told(listener: Listener, title: str, total: int) -> Callable[[int], object]:
+    done = 0
+
+    def advance(step: int) -> None:
+        nonlocal done
+        done += step
+        listener(title, done, total)
+
+    advance(0)
+    return advance
 
 
 def count(number: int, noun: str) -> str:

@@ -1,11 +1,11 @@
 """What people said of the photos. Predictions never come here."""
 
-import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 import msgspec
 
 from pictaxa.catalog.database import Catalog
+from pictaxa.labels.edits import Edits
 from pictaxa.labels.statements import Statements
 from pictaxa.labels.vocabulary import Vocabulary
 
@@ -38,10 +38,8 @@ def replace(catalog: Catalog, source: str, stamp: str, statements: Statements) -
 
 def load(catalog: Catalog, source: str) -> Statements:
     """A source's labels, without its facts. Photos of which the same was said share one dict."""
-    statements, shared = Statements(), {}
     with catalog.transaction(writes=False):
-        if text := catalog.value("SELECT vocabulary FROM sources WHERE name = ?", source):
-            statements.vocabulary = msgspec.json.decode(text, type=Vocabulary)
+        statements, shared = Statements(vocabulary_of(catalog, source)), {}
         query = "SELECT photo, said, complete FROM statements WHERE source = ? AND (complete OR said != '{}')"
         for photo, said, complete in catalog.stream(query, source):
             if said not in shared:
@@ -50,6 +48,17 @@ def load(catalog: Catalog, source: str) -> Statements:
             if complete:
                 statements.complete.add(photo)
     return statements
+
+
+def vocabulary_of(catalog: Catalog, source: str) -> Vocabulary:
+    text = catalog.value("SELECT vocabulary FROM sources WHERE name = ?", source)
+    return msgspec.json.decode(text or "{}", type=Vocabulary)
+
+
+def sayings(catalog: Catalog, source: str) -> list[dict[str, bool]]:
+    """Each thing that a source says of some photo, once."""
+    rows = catalog.run("SELECT DISTINCT said FROM statements WHERE source = ?", source)
+    return [msgspec.json.decode(said) for (said,) in rows]
 
 
 def facts_of(catalog: Catalog, source: str) -> Iterator[tuple[int, dict[str, str]]]:
@@ -70,14 +79,48 @@ def answer(catalog: Catalog, answers: Mapping[int, Mapping[str, bool | None]]) -
         catalog.revise("statements")
 
 
+def answers(catalog: Catalog, photos: Collection[int] | None = None) -> dict[int, dict[str, bool]]:
+    """Those about these photos, or about any."""
+    if photos is None:
+        return load(catalog, ANSWERS).said
+    query = "SELECT photo, said FROM statements WHERE source = ? AND photo IN (SELECT value FROM json_each(?))"
+    return {photo: msgspec.json.decode(said) for photo, said in catalog.run(query, ANSWERS, _ids(photos))}
+
+
+def set_answers(catalog: Catalog, said: Mapping[int, Mapping[str, bool]]) -> None:
+    """Put these in the place of all earlier answers about their photos."""
+    with catalog.transaction():
+        rows = [(ANSWERS, int(photo), _text(dict(saying))) for photo, saying in said.items()]
+        catalog.run_many("INSERT OR REPLACE INTO statements VALUES (?, ?, ?, 0, NULL)", rows)
+        catalog.revise("statements")
+
+
+def unknown_photos(catalog: Catalog, photos: Collection[int]) -> list[int]:
+    """The ids that no photo bears."""
+    query = "SELECT value FROM json_each(?) LEFT JOIN images ON images.id = value WHERE photo IS NOT value"
+    return [photo for (photo,) in catalog.run(query, _ids(photos))]
+
+
 def carry_answers(catalog: Catalog, source_photo: int, target_photo: int) -> None:
     """Give a photo the answers of another that turned out to be the same. Its own answers stand."""
-    theirs, own = (
-        json.loads(catalog.value("SELECT said FROM statements WHERE source = ? AND photo = ?", ANSWERS, photo) or "{}")
-        for photo in (source_photo, target_photo)
-    )
-    if theirs:
-        answer(catalog, {target_photo: theirs | own})
+    said = answers(catalog, (source_photo, target_photo))
+    if theirs := said.get(source_photo):
+        answer(catalog, {target_photo: theirs | said.get(target_photo, {})})
+
+
+def edits(catalog: Catalog) -> Edits:
+    return msgspec.convert(catalog.setting("label edits", {}), Edits)
+
+
+def set_edits(catalog: Catalog, changed: Edits) -> None:
+    with catalog.transaction():
+        if changed != edits(catalog):
+            catalog.remember("label edits", msgspec.to_builtins(changed))
+            catalog.revise("statements")
+
+
+def _ids(photos: Collection[int]) -> str:
+    return _text(list(map(int, photos)))
 
 
 def _text(value: object) -> str:

@@ -1,6 +1,8 @@
 """Keeps the labels in a catalog in step with their source."""
 
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -8,12 +10,17 @@ from pictaxa.catalog import statements as store
 from pictaxa.catalog.database import Catalog
 from pictaxa.catalog.files import known_files
 from pictaxa.errors import PictaxaError
+from pictaxa.labels.edits import Edits
 from pictaxa.labels.given import Given
-from pictaxa.labels.sources import NAMED_SOURCES, Reading, detect_source, read_facts, read_labels
+from pictaxa.labels.joining import joined, with_answers
+from pictaxa.labels.sources import NAMED_SOURCES, NoLabels, Reading, detect_source, read_facts, read_labels
 from pictaxa.labels.statements import Statements
 from pictaxa.labels.vocabulary import Vocabulary
 from pictaxa.progress import log
 
+NO_SOURCE = "none"
+"""Chosen as the source, it leaves only the answers."""
+_SOURCES = (*NAMED_SOURCES, NO_SOURCE)
 _FILE_FIELDS = ("labels", "vocabulary", "facts")
 
 
@@ -22,7 +29,7 @@ class LabelChoice:
     """Where a folder's labels come from and how they are read. None leaves a thing as the catalog remembers it."""
 
     labels: str | Path | None = None
-    """`folders`, `keywords`, `imageclef` or a file."""
+    """`folders`, `keywords`, `imageclef`, `none` or a file."""
     vocabulary: str | Path | None = None
     facts: str | Path | None = None
     unlabelled: tuple[str, ...] | None = None
@@ -44,6 +51,7 @@ class Labelling:
             remembered = {name: value for name, value in remembered.items() if name not in ("one_of", "encoding")}
         self._asked = set(asked)
         self._choice = LabelChoice(**remembered | asked)
+        self._facts: Statements | None = None
 
     @property
     def source(self) -> str:
@@ -54,14 +62,22 @@ class Labelling:
     def chosen(self) -> bool:
         return bool(self._choice.labels)
 
+    @property
+    def edits(self) -> Edits:
+        """The person's changes to the tree. --one-of and --many outrank an earlier choice between the two."""
+        edits = store.edits(self._catalog)
+        if "one_of" in self._asked and (edits.one_of is not None or self._choice.labels in (None, NO_SOURCE)):
+            return replace(edits, one_of=self._choice.one_of)
+        return edits
+
     def detect(self) -> None:
         """Choose the one source that the folder has, unless one is chosen. Answers are enough by themselves."""
         if self.chosen:
             return
         try:
             found = detect_source(self._reading())
-        except PictaxaError:
-            if store.load(self._catalog, store.ANSWERS).said:
+        except NoLabels:
+            if any(store.sayings(self._catalog, store.ANSWERS)):
                 return
             raise
         self._choice = replace(self._choice, labels=self._portable("labels", found))
@@ -69,6 +85,8 @@ class Labelling:
 
     def read(self) -> Statements:
         """What the source says now. Stores nothing."""
+        if self.source == NO_SOURCE:
+            return Statements(facts=read_labels("keywords", self._reading(), required=False).facts)
         source = self.source if self.source in NAMED_SOURCES else self._path(self.source)
         return read_labels(source, self._reading(), required=self.chosen)
 
@@ -88,34 +106,77 @@ class Labelling:
             stamp = self._stamp(field, source)
             if stamp and stamp != store.stamp_of(self._catalog, source):
                 readings[source] = (stamp, read())
-        if "observation" in self._asked and self._choice.observation:
-            self._check_observations([statements for _, statements in readings.values()])
+        if readings:
+            self._check_observations({source: statements for source, (_, statements) in readings.items()})
         chosen = {name: value for name, value in asdict(self._choice).items() if value is not None}
-        if readings or chosen != self._catalog.setting("label choice", {}):
+        if readings or chosen != self._catalog.setting("label choice", {}) or self.edits != store.edits(self._catalog):
             with self._catalog.transaction():
                 for source, reading in readings.items():
                     store.replace(self._catalog, source, *reading)
                 self._catalog.remember("label choice", chosen)
+                store.set_edits(self._catalog, self.edits)
 
-    def given(self, statements: Statements | None = None) -> Given:
-        """The stored labels, or else these, under the vocabulary file and the person's own answers."""
+    def given(self, statements: Statements | None = None, *, taught: Vocabulary | None = None) -> Given:
+        """The stored labels, or else these, under the vocabulary file and the person's own edits and answers.
+
+        `taught` is a model's vocabulary, which joins the others. Keywords that only stand in count where it has them.
+        """
         with self._catalog.transaction(writes=False):
-            given = Given.of(statements or store.load(self._catalog, self.source))
-            answers = store.load(self._catalog, store.ANSWERS)
-            typed = store.load(self._catalog, store.VOCABULARY).vocabulary
-        if statements and "vocabulary" in self._asked:
-            typed = self._vocabulary(statements).vocabulary
-        named = Vocabulary(dict.fromkeys(label for said in answers.said.values() for label in said))
-        if named or typed:
-            given = given.under(named.merged(given.vocabulary).merged(answers.vocabulary).merged(typed))
-        return given.overruled(answers.said)
+            imported, answers = statements or store.load(self._catalog, self.source), store.answers(self._catalog)
+            vocabulary = self.vocabulary(taught=taught, statements=statements)
+            given = Given.of(self.edits.restated(imported))
+        if statements:
+            self._check_observations({self.source: statements, store.FACTS: self.read_facts()})
+        return (given if given.vocabulary is vocabulary else given.under(vocabulary)).overruled(answers)
+
+    def vocabulary(
+        self,
+        further: Collection[Mapping[str, bool]] = (),
+        *,
+        taught: Vocabulary | None = None,
+        statements: Statements | None = None,
+    ) -> Vocabulary:
+        """That of `given`, as it would be after `further` answers. It takes no time for each photo of the source."""
+        catalog = self._catalog
+        with catalog.transaction(writes=False):
+            edits, answered = self.edits, [*store.sayings(catalog, store.ANSWERS), *further]
+            imported = statements.vocabulary if statements else store.vocabulary_of(catalog, self.source)
+            typed = store.vocabulary_of(catalog, store.VOCABULARY)
+            if statements and "vocabulary" in self._asked:
+                typed = self._vocabulary(statements).vocabulary
+            known, tags = edits.renamed(imported), self.source == "keywords"
+            if taught:
+                own = edits.renamed(taught)
+                known = (known.merged(own) if tags else joined([known, own])) if self.chosen else own
+
+            @cache
+            def used() -> set[str]:
+                said = statements.said.values() if statements else store.sayings(catalog, self.source)
+                return {edits.name(label) for one in said for label in one if one[label]}.union(*answered)
+
+            whole = with_answers(known, edits.renamed(typed), answered, tags=tags, genus_name=edits.name)
+            return edits.arranged(whole, [imported, typed, taught or Vocabulary()], used)
 
     def read_facts(self) -> Statements:
-        facts = self._choice.facts
-        return Statements(facts=read_facts(Path(self._path(facts)), self._reading()) if facts else {})
+        if self._facts is None:
+            facts = self._choice.facts
+            self._facts = Statements(facts=read_facts(Path(self._path(facts)), self._reading()) if facts else {})
+        return self._facts
 
-    def _check_observations(self, fresh: list[Statements]) -> None:
-        if fresh and not any("observation" in facts for statements in fresh for facts in statements.facts.values()):
+    def _check_observations(self, fresh: Mapping[str, Statements]) -> None:
+        """A table's own column `observation` must not pass for a column that was mistyped."""
+        if "observation" not in self._asked or not self._choice.observation:
+            return
+        from pictaxa.labels.tables.facts import fact_name
+
+        def facts() -> Iterable[Mapping[str, str]]:
+            for source in (self.source, store.FACTS):
+                pairs = fresh[source].facts.items() if source in fresh else store.facts_of(self._catalog, source)
+                yield from (known for _, known in pairs)
+            yield from (file.metadata.facts for file in known_files(self._catalog))
+
+        name = fact_name(self._choice.observation)
+        if not any(("observation" if name == "folder" else name) in known for known in facts()):
             raise PictaxaError(
                 f"--observation {self._choice.observation} groups no photos of {self._root}. Name a column of the "
                 "table of labels or facts, or give `folder` if each observation has a folder of its own."
@@ -155,7 +216,7 @@ class Labelling:
         if field != "vocabulary":
             parts += [self._catalog.revision("files"), list(choice.unlabelled or ()), choice.one_of]
             parts += [choice.observation, list(choice.faces or ())]
-        if name and not (field == "labels" and name in NAMED_SOURCES):
+        if name and not (field == "labels" and name in _SOURCES):
             if (path := Path(self._path(name))).exists():
                 parts += [path.stat().st_size, path.stat().st_mtime_ns]
             elif field in self._asked:
@@ -174,7 +235,7 @@ class Labelling:
         """A value as it is remembered. A file inside the folder is named from there, so the two can move together."""
         if field not in _FILE_FIELDS or value == "":
             return list(value) if isinstance(value, tuple) else value
-        if field == "labels" and isinstance(value, str) and value.casefold() in NAMED_SOURCES:
+        if field == "labels" and isinstance(value, str) and value.casefold() in _SOURCES:
             return value.casefold()
         path, root = Path(value), self._root.resolve()
         path = (root / path if not path.exists() and (root / path).exists() else path).resolve()

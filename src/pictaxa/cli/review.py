@@ -1,0 +1,25 @@
+"""`review`."""
+
+import sys
+from typing import Annotated
+
+from pictaxa.cli.shared import Directory, ModelFile, Opening, Precision, command, not_together, option
+
+
+@command
+def review(
+    folder: Directory,
+    opened: Opening,
+    model: ModelFile = None,
+    recipe: Annotated[str | None, option("The recipe to learn with, if there is no model.", metavar="R")] = None,
+    precision: Precision = 0.95,
+    port: Annotated[int, option("Default: any that is free.", metavar="N", min=0, max=65535)] = 0,
+    no_browser: Annotated[bool, option("Only print the address.", "--no-browser")] = False,
+) -> None:
+    """Label, check and search a folder's photos on a page in your browser.
+
+    It prints the page's address, and runs until you press Ctrl-C. Answers extend the --model; its file is not changed.
+    """
+    not_together(model=model, recipe=recipe)
+    browser = not no_browser and sys.stdout.isatty()
+    opened(folder).review(model, recipe=recipe or "default", precision=precision, port=port, browser=browser)

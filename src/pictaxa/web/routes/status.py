@@ -1,0 +1,68 @@
+"""How far the work has come. The page asks all the time."""
+
+import numpy as np
+from fastapi import APIRouter
+
+from pictaxa.errors import PictaxaError
+from pictaxa.model.tags import Status
+from pictaxa.results import plain
+from pictaxa.web.knowledge import Knowledge
+from pictaxa.web.routes.cards import Json
+from pictaxa.web.session import Current
+
+router = APIRouter()
+
+
+@router.get("/status")
+def status(session: Current) -> Json:
+    desk, indexer, learner = session.desk, session.indexer, session.learner
+    unreachable, stamp, source = desk.unplugged, None, None
+    try:
+        with desk.folder() as folder:
+            stamp, source = desk.stamp(folder), folder.labelling().source
+    except PictaxaError as error:
+        unreachable = str(error)
+    progress = indexer.progress or learner.progress
+    found = {
+        "name": desk.name,
+        "unreachable": unreachable,
+        "trouble": _text(indexer.trouble),
+        "unlearnable": _text(learner.trouble),
+        "indexing": indexer.busy,
+        "progress": progress and progress._asdict(),
+        "proposing": learner.proposed_for != stamp,
+        "learning": learner.finished_for != stamp,
+        "version": learner.version,
+        "source": _text(source),
+        "sources": list(map(_text, indexer.sources)),
+        "detected": indexer.detected,
+        "note": _text(indexer.note),
+        "extending": desk.base is not None,
+        "precision": desk.precision,
+        "stamp": _text(stamp),
+    }
+    return found | (_figures(learner.knowledge) if learner.knowledge else {})
+
+
+@router.post("/scan")
+def scan(session: Current) -> Json:
+    session.indexer.look_again()
+    return {}
+
+
+def _figures(knowledge: Knowledge) -> Json:
+    figures: Json = {"photos": len(knowledge.listing), "described": int(knowledge.described.sum())}
+    figures["model"] = knowledge.model is not None
+    if knowledge.tags is not None:
+        rows = knowledge.tags.rows
+        counts = np.bincount(rows.status[np.diff(rows.photo, prepend=-1) != 0], minlength=len(Status))
+        figures["counts"] = {one.name.lower(): int(counts[one]) for one in Status}
+    if (trust := knowledge.trust) is not None and plain(trust.estimate) is not None:
+        interval = {"value": trust.estimate, "low": trust.low, "high": trust.high}
+        figures["estimate"] = {"measure": trust.measure, "audited": trust.audited} | interval
+    return figures
+
+
+def _text(text: str | None) -> str | None:
+    """A file's name may hold bytes that are not UTF-8."""
+    return text and text.encode(errors="backslashreplace").decode()

@@ -1,0 +1,94 @@
+// How far the labels can be trusted, and the ways to find out more.
+
+import { get } from "../api.js";
+import { button, count, el, fill, go, heading, message, number, percent } from "../parts/dom.js";
+import { STATES, states } from "../parts/header.js";
+import { lookAgain } from "../parts/notices.js";
+import { status } from "../status.js";
+import { DRAWN, drawAudit } from "./audit.js";
+import { card, downloadButton } from "./download.js";
+
+export class Quality {
+  report = downloadButton("report.html", "Download the report");
+  actions = [
+    { key: "d", run: () => go("doubts"), help: "Check the doubted labels" },
+    { key: "a", run: () => this.audit(), help: "Audit" },
+    { key: "r", run: () => this.report.click(), help: "Download the report" },
+    { key: "s", label: "Look for new photos", run: lookAgain },
+  ];
+
+  constructor() {
+    this.content = el("div", { className: "cards" });
+    const top = heading("Quality", "How far the labels can be trusted.");
+    this.element = el("section", { className: "narrow scrolls" }, top, this.content);
+  }
+
+  enter() {
+    this.update({});
+  }
+
+  async update({ version }) {
+    if (version === status.version) return;
+    if (!status.model) return void fill(this.content, message("No model yet", "Name a group of look-alikes first."));
+    const [quality, doubts] = await Promise.all([get("quality"), get("doubts")]);
+    this.quality = quality;
+    const doubted = doubts.photos.length;
+    fill(
+      this.content,
+      this.overview(quality),
+      card(
+        "Doubted labels",
+        doubted ? `The model disagrees with the labels of ${count(doubted, "photo")}.` : "The model doubts none of your labels.",
+        doubted > 0 && button("Check them", () => go("doubts")),
+      ),
+      card(
+        "Audit",
+        quality.audited
+          ? `You have checked ${count(quality.audited, "photo")} drawn at random. More of them narrow the range.`
+          : "Check some photos drawn at random, and the estimate becomes a measurement.",
+        button(quality.pending ? `Go on: ${number(quality.pending)} left` : `Audit ${DRAWN} photos`, () => this.audit()),
+      ),
+      card("Report", "How each label did on labelled photos that were held out, as one page to keep or share.", this.report),
+      el("article", { className: "wide" }, el("h2", {}, "The model"), el("p", {}, quality.summary.replaceAll("\n  ", " "))),
+      quality.skips > 0 &&
+        el(
+          "details",
+          { className: "wide" },
+          el("summary", {}, `${count(quality.skips, "file")} could not be read`),
+          quality.skipped.map(({ path, cause }) => el("p", {}, `${path}: ${cause}`)),
+        ),
+    );
+  }
+
+  audit() {
+    return this.quality?.pending ? go("audit") : drawAudit();
+  }
+
+  overview({ advice }) {
+    const { estimate, counts } = status;
+    const legend = (state) => el("li", {}, el("span", { className: `dot ${state}` }), el("b", {}, number(counts[state])), ` ${STATES[state]}`);
+    const basis = estimate?.audited ? `from an audit of ${count(estimate.audited, "photo")}` : "without an audit";
+    return el(
+      "article",
+      { className: "wide overview" },
+      estimate &&
+        el(
+          "div",
+          {},
+          el("h2", {}, `Estimated ${estimate.measure}`),
+          el("strong", {}, percent(estimate.value)),
+          el("p", {}, `Probably ${percent(estimate.low)} to ${percent(estimate.high)}, ${basis}.`),
+        ),
+      counts &&
+        el(
+          "div",
+          {},
+          el("h2", {}, count(status.photos, "photo")),
+          states(),
+          el("ul", {}, Object.keys(STATES).filter((state) => counts[state]).map(legend)),
+          el("p", {}, `Sure proposals are right at least ${percent(status.precision)} of the time. Unknown photos are like nothing that was taught.`),
+        ),
+      advice.map((sentence) => el("p", { className: "advice" }, sentence)),
+    );
+  }
+}
