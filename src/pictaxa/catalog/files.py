@@ -110,14 +110,17 @@ def _as_recorded(catalog: Catalog) -> Iterator[KnownFile]:
         yield KnownFile(photo, os.fsdecode(path), decode_metadata(metadata), bool(missing), bool(sidecars))
 
 
-def identity(catalog: Catalog, image: int, path: str) -> tuple[tuple[bytes, int], tuple[int, int] | None]:
-    """An image's hash and orientation; and the file's size and time, if it held that image when it was last read."""
-    [(image_hash, orientation, size, mtime)] = catalog.run(
-        "SELECT hash, orientation, size, mtime FROM images "
+def last_seen(catalog: Catalog, image: int, path: str) -> tuple[tuple[bytes, int], tuple[int, int] | None, int]:
+    """An image's hash and orientation; the file's size and time, if it held that image when last read; its pixels."""
+    [(image_hash, orientation, size, mtime, described)] = catalog.run(
+        "SELECT hash, orientation, size, mtime, metadata FROM images "
         "LEFT JOIN files ON path = ? AND image = id AND problem IS NULL WHERE id = ?",
         *(os.fsencode(path), image),
     )
-    return (image_hash, orientation), None if size is None else (size, mtime)
+    if described is None:
+        return (image_hash, orientation), None, 0
+    metadata = decode_metadata(described)
+    return (image_hash, orientation), (size, mtime), metadata.width * metadata.height
 
 
 def image_hashes(catalog: Catalog, photos: list[int]) -> list[bytes]:

@@ -11,7 +11,7 @@ from pictaxa.catalog.skip import Skip
 from pictaxa.descriptors import Descriptor
 from pictaxa.errors import PictaxaError, UnreadablePhoto
 from pictaxa.indexing.worker import read_through
-from pictaxa.photos.scan import Entry
+from pictaxa.photos.scan import Entry, is_raw
 
 if TYPE_CHECKING:
     from pictaxa.photos.picture import Picture
@@ -33,6 +33,11 @@ class Wanted(NamedTuple):
     """The image's hash and orientation."""
     state: State | None
     """In which the file was seen to hold that image."""
+    pixels: int
+
+    def held_pixels(self) -> int:
+        """A JPEG, also the one inside a RAW file, is decoded straight to a small size."""
+        return 0 if is_raw(self.path) or self.path.lower().endswith((".jpg", ".jpeg")) else self.pixels
 
 
 class _Passing(UnreadablePhoto):

@@ -50,6 +50,7 @@ class Update:
         files.reconsider_skips(self._catalog)
         changed, gone = files.compare(self._catalog, found.entries)
         if changed:
+            self._workers.warm_up()
             self._prepare(descriptor for descriptor in descriptors if not self._vectors.any(descriptor.key))
             with task("Reading", len(changed)) as advance:
                 self._compute(self._new_lacks(changed, descriptors, advance), advance)
@@ -67,7 +68,8 @@ class Update:
     def _compute(self, lacks: Iterable[Lack], advance: Callable[[int], object]) -> set[str]:
         failed, jobs = set(), map(self._job, lacks)
         with closing(_Block(self._catalog, self._vectors)) as block:
-            for wanted, result in self._workers.map(partial(describe, self._root), jobs, self._file):
+            work = partial(describe, self._root)
+            for wanted, result in self._workers.map(work, jobs, self._file, Wanted.held_pixels):
                 if isinstance(result, Skip):
                     self._skip(result._replace(path=wanted.path))
                     failed.add(wanted.path)
@@ -118,7 +120,7 @@ class Update:
 
     def _job(self, lack: Lack) -> Wanted:
         self._prepare(lack.descriptors)
-        return Wanted(*lack, *files.identity(self._catalog, lack.image, lack.path))
+        return Wanted(*lack, *files.last_seen(self._catalog, lack.image, lack.path))
 
     def _file(self, job: Entry | Wanted) -> Path:
         return self._root / job.path

@@ -26,6 +26,8 @@ PATIENCE = 60
 """The seconds that one job may take, unless PICTAXA_PATIENCE says otherwise."""
 THREADS_PER_PROCESS = 6
 """More would queue for the interpreter's lock. Fewer would need more copies of the encoder."""
+PIXELS_AT_ONCE = 96_000_000
+"""What up to 16 threads may decode together, at about 6 bytes each. More threads get more in proportion."""
 IDLE_SECONDS = 15
 _AHEAD_PER_THREAD = 8
 _MOST_STALLED = 3
@@ -37,6 +39,7 @@ class Task(NamedTuple):
     work: Callable[[Any], Any]
     job: Any
     file: Path | None
+    pixels: int
 
 
 class Workers:
@@ -46,22 +49,33 @@ class Workers:
     def map(self, work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[tuple[Job, Result]]: ...
     @overload
     def map(
-        self, work: Callable[[Job], Result], jobs: Iterable[Job], file: Callable[[Job], Path]
+        self,
+        work: Callable[[Job], Result],
+        jobs: Iterable[Job],
+        file: Callable[[Job], Path],
+        pixels: Callable[[Job], int] = ...,
     ) -> Iterator[tuple[Job, Result | Skip]]: ...
     def map(
-        self, work: Callable[[Job], Any], jobs: Iterable[Job], file: Callable[[Job], Path] | None = None
+        self,
+        work: Callable[[Job], Any],
+        jobs: Iterable[Job],
+        file: Callable[[Job], Path] | None = None,
+        pixels: Callable[[Job], int] = lambda _: 0,
     ) -> Iterator[tuple[Job, Any]]:
         """Each job with its result, in order. Only a few are taken ahead, so memory stays flat.
 
         `work` must be importable by its name. `file` says what a job reads; if the job crashes or hangs, its result
-        is then a skip of that file.
+        is then a skip of that file. `pixels` says how many it will hold in memory.
         """
-        for task, reply in self.run(Task(work, job, file(job) if file else None) for job in jobs):
+        for task, reply in self.run(Task(work, job, file(job) if file else None, pixels(job)) for job in jobs):
             for note in reply.notes:
                 log.log(*note)
             if reply.error:
                 raise reply.error
             yield task.job, reply.value
+
+    def warm_up(self) -> None:
+        """Jobs are sure to come: get ready while the caller does."""
 
     def prepare(self, descriptor: "Descriptor") -> None:
         """On the caller's thread, where a download shows its progress, has no time limit and can be interrupted."""
@@ -72,11 +86,12 @@ class Workers:
 
 
 class LocalWorkers(Workers):
-    """A few processes with several threads each. None starts before it has a job."""
+    """A few processes with several threads each. Each starts when there is work for it."""
 
     def __init__(self, threads: int) -> None:
         self._patience = _number("PICTAXA_PATIENCE", PATIENCE)
         self._ahead = _AHEAD_PER_THREAD * threads
+        self._room = PIXELS_AT_ONCE * max(1, threads / 16)
         count = -(-threads // THREADS_PER_PROCESS)
         self._threads = [len(range(first, threads, count)) for first in range(count)]
         self._processes: dict[int | None, Process] = {}
@@ -85,13 +100,19 @@ class LocalWorkers(Workers):
 
     def run(self, tasks: Iterable[Task]) -> Iterator[tuple[Task, Reply]]:
         pending: deque[tuple[Task, Process, Call]] = deque()
+        pixels = 0
         for task in tasks:
+            pixels += task.pixels
+            while pending and (len(pending) >= self._ahead or pixels > self._room):
+                pixels -= pending[0][0].pixels
+                yield self._finish(*pending.popleft())
             process = self._process(min(range(len(self._threads)), key=self._load))
             pending.append((task, process, process.submit(task.work, task.job)))
-            if len(pending) > self._ahead:
-                yield self._finish(*pending.popleft())
         while pending:
             yield self._finish(*pending.popleft())
+
+    def warm_up(self) -> None:
+        self._process(0)
 
     def rest(self) -> bool:
         """Stop the processes that still have jobs, which nobody waits for. Returns whether any is left."""
@@ -175,7 +196,8 @@ def local_workers(threads: int | None = None) -> Iterator[Workers]:
     if not (threads := _number("PICTAXA_WORKERS", cores) if threads is None else threads):
         yield Workers()
         return
-    surroundings = (threads, os.getpid(), Path.cwd(), dict(os.environ))
+    settings = {name: value for name, value in os.environ.items() if name.startswith(("PICTAXA_", "XDG_", "HF_"))}
+    surroundings = (threads, os.getpid(), Path.cwd(), settings)
     with _resting_lock:
         if workers := next((one for one, (known, _) in _resting.items() if known == surroundings), None):
             _resting.pop(workers)[1].cancel()
@@ -189,6 +211,12 @@ def local_workers(threads: int | None = None) -> Iterator[Workers]:
             with _resting_lock:
                 _resting[workers] = (surroundings, timer)
             timer.start()
+
+
+def warm_up() -> None:
+    """For a command that is sure to read photos: call it before the heavy imports, which the worker then overlaps."""
+    with local_workers() as workers:
+        workers.warm_up()
 
 
 @atexit.register

@@ -11,10 +11,12 @@ import threading
 import time
 import traceback
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 _FROZEN_SECONDS = 120
+_NEEDED = ("pictaxa.indexing.jobs", "pictaxa.photos.read")
 
 
 class Reply(NamedTuple):
@@ -59,6 +61,8 @@ def serve(threads: int) -> None:
             reply = pickle.dumps(Reply(None, error, tuple(notes.of.call)))
         send(ticket, reply)
 
+    for module in _NEEDED:  # while the parent finds the first jobs
+        import_module(module)
     threading.Thread(target=_end_if_frozen, daemon=True).start()
     pool = ThreadPoolExecutor(threads)
     try:
