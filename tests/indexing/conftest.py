@@ -1,0 +1,34 @@
+from pathlib import Path
+
+import pytest
+
+from pictaxa.photos import read
+
+
+class Reads:
+    """The names of the files that were inspected, and of those that were decoded."""
+
+    def __init__(self):
+        self.inspected, self.decoded = [], []
+
+    def take(self):
+        taken = (self.inspected, self.decoded)
+        self.inspected, self.decoded = [], []
+        return taken
+
+
+@pytest.fixture
+def reads(monkeypatch):
+    seen, inspect, open_picture = Reads(), read.inspect, read.open_picture
+
+    def inspecting(root, entry):
+        seen.inspected.append(Path(entry.path).name)
+        return inspect(root, entry)
+
+    def opening(path):
+        seen.decoded.append(path.name)
+        return open_picture(path)
+
+    monkeypatch.setattr(read, "inspect", inspecting)
+    monkeypatch.setattr(read, "open_picture", opening)
+    return seen
