@@ -1,6 +1,7 @@
 """The object that users hold. Its verbs are the commands."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -12,7 +13,9 @@ from pictaxa.indexing.answers import Answers
 from pictaxa.indexing.folder import Folder
 from pictaxa.indexing.labelling import LabelChoice
 from pictaxa.indexing.overview import overview
-from pictaxa.labels.sources import NAMED_SOURCES
+from pictaxa.indexing.photos import Photos
+from pictaxa.labels.given import Given
+from pictaxa.labels.sources import NAMED_SOURCES, NoLabels
 from pictaxa.model import tagging
 from pictaxa.model.evaluation import Evaluation, cross_validate, named_apart, score
 from pictaxa.model.examples import Lesson, gather
@@ -27,6 +30,7 @@ from pictaxa.results import Table
 if TYPE_CHECKING:
     from pictaxa.query import Query
     from pictaxa.search import Hits
+    from pictaxa.trust import Doubts, Trust
 
 File = str | Path
 Names = str | Iterable[str]
@@ -143,13 +147,51 @@ class Collection:
             teacher = self if examples is None else examples
             model = (teacher if isinstance(teacher, Collection) else Collection(teacher)).learn(recipe=recipe)
             log.info(repr(model))
-        model = Model.load(model)
-        photos, given = self.lesson(model.descriptors)
-        if not self.folder.labelling().chosen:  # keywords that the model does not know are about something else
-            given = given.under(model.vocabulary)
+        model, photos, given = self._under(model)
         tags = tagging.tag(model, photos, given, asked)
         remember_model(self.folder, model)
         return tags
+
+    def trust(
+        self, model: Model | File | None = None, *, recipe: File | Recipe = "default", precision: float = 0.95
+    ) -> "Trust":
+        """How often a model is right here: estimated without labels, or by an audit once it is answered."""
+        from pictaxa.trust import assess
+
+        return assess(*self._under(model or self.learn(recipe=recipe)), precision)
+
+    def audit(self, size: int, model: Model | File | None = None, *, recipe: File | Recipe = "default") -> Table:
+        """Draw photos at random until `size` are drawn. Returns those still to be checked, as a table for `answer`."""
+        from pictaxa.trust import draw_audit, questions
+
+        judged = self._under(model or self.learn(recipe=recipe))
+        return questions(*judged, draw_audit(*judged, size))
+
+    def doubts(self, *, recipe: File | Recipe = "default", top: int | None = None) -> "Doubts":
+        """The given labels that are most likely wrong, each with the likelier one."""
+        from pictaxa.trust import doubts
+
+        recipe, lesson = Recipe.named(recipe), self.lesson(detect=True)
+        return doubts(fit(recipe, gather(recipe, [lesson], thumbnails=False).examples), *lesson, top)
+
+    def next(self, model: Model | File | None = None, *, recipe: File | Recipe = "default", top: int = 50) -> Table:
+        """The photos most worth labelling, as a table for `answer`. With no labels yet, typical ones of each look."""
+        from pictaxa.trust import next_questions
+
+        recipe = Recipe.named(recipe)
+        if model:
+            model, photos, given = self._under(model)
+            return next_questions(model, recipe, photos, given, top)
+        with suppress(NoLabels):
+            self._refresh(recipe.common_descriptors, detect=True)
+        return next_questions(None, recipe, *self.lesson(), top)
+
+    def answer(self, table: File, model: Model | File | None = None) -> int:
+        """Add the answers in a filled-in table of `next` or `audit` to the labels. Returns the number of photos."""
+        from pictaxa.trust import read_answers
+
+        judged = self._under(model) if model else (None, *self.lesson())
+        return read_answers(Path(table).expanduser(), *judged, self._choice.encoding)
 
     def search(
         self,
@@ -242,6 +284,12 @@ class Collection:
         """The photos and what people said of them, up to date: where every verb starts."""
         self._refresh(descriptors, detect=detect)
         return Lesson(self.folder.photos(), self.folder.given())
+
+    def _under(self, model: Model | File) -> tuple[Model, Photos, Given]:
+        """The model, and the lesson without stand-in keywords that it does not know: they are about something else."""
+        model = Model.load(model)
+        self._refresh(model.descriptors)
+        return model, self.folder.photos(), self.folder.labelling().given(taught=model.vocabulary)
 
     def _refresh(self, descriptors: Sequence[Descriptor] = (), *, detect: bool = False) -> None:
         self.folder.update(descriptors)

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from pictaxa import __version__
-from pictaxa.cli import evaluate, export, learn, photos, review, search, tag
+from pictaxa.cli import evaluate, export, learn, photos, review, search, tag, trust
 from pictaxa.errors import PictaxaError
 
 app = typer.Typer(
@@ -30,6 +30,9 @@ for name, command in {
     "search": search.search,
     "evaluate": evaluate.evaluate,
     "recipe": learn.recipe,
+    "trust": trust.trust,
+    "doubts": trust.doubts,
+    "next": trust.next_photos,
     "review": review.review,
     "export": export.export,
 }.items():

@@ -49,7 +49,7 @@ class Findings(NamedTuple):
     prediction: Prediction
     """Made without their answers, even if the model has learned from them since."""
     truth: np.ndarray
-    """int8[n, labels]."""
+    """int8[n, labels]. Where a guess was only rejected, the rest of its group is UNSAID, and counts as absent."""
     settled: np.ndarray
     """bool[n, labels]: what was known before the draw."""
     skipped: int
@@ -57,19 +57,25 @@ class Findings(NamedTuple):
 
 
 def audit_of(model: Model, photos: Photos, given: Given) -> Audit:
-    """A photo is answered once something is known of each of the model's labels."""
-    rows, truth, _ = _drawn(model, photos, given)
-    answered = (truth != UNSAID).all(axis=1)
+    rows, truth, settled = _drawn(model, photos, given)
+    answered = _answered(model, truth, settled)
     return Audit(rows[answered], rows[~answered])
 
 
 def findings(model: Model, photos: Photos, given: Given) -> Findings:
     rows, truth, settled = _drawn(model, photos, given)
-    answered = (truth != UNSAID).all(axis=1)
+    answered = _answered(model, truth, settled)
     skipped = int(np.count_nonzero(~answered[: np.flatnonzero(answered).max(initial=0)]))
     photos.ensure(model.descriptors, rows[answered])
     answered &= photos.usable[rows]
-    return Findings(_unseen(model, photos, rows[answered]), truth[answered], settled[answered], skipped)
+    return Findings(unseen(model, photos, rows[answered]), truth[answered], settled[answered], skipped)
+
+
+def _answered(model: Model, truth: np.ndarray, settled: np.ndarray) -> np.ndarray:
+    """bool[n]: each independent label is known, and something new of each group that was open."""
+    said = truth != UNSAID
+    groups = [said[:, one].all(axis=1) | (said & ~settled)[:, one].any(axis=1) for one in model.one_of]
+    return np.all([said[:, model.independent].all(axis=1), *groups], axis=0)
 
 
 def _drawn(model: Model, photos: Photos, given: Given) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -86,7 +92,8 @@ def _drawn(model: Model, photos: Photos, given: Given) -> tuple[np.ndarray, np.n
     return rows, model.adopted(given).values(ids[rows], model.labels), settled
 
 
-def _unseen(model: Model, photos: Photos, rows: np.ndarray) -> Prediction:
+def unseen(model: Model, photos: Photos, rows: np.ndarray) -> Prediction:
+    """For these usable rows. Those that the model learned from get their held-out predictions."""
     if not len(rows):
         return model.unseen(rows)
     examples = model.examples.find(photos.hashes(rows))

@@ -73,21 +73,20 @@ def _raised_by_label(found: np.ndarray, evidence: Evidence, allowed: float) -> n
     return found
 
 
-def _vouched(evidence: Evidence, allowed: float, deviations: float = 0) -> float:
+def _vouched(evidence: Evidence, allowed: float, deviations: float = 0, unseen: float = _UNSEEN_ERRORS) -> float:
     """The lowest bar at which the evidence shows few enough errors."""
     levels, cases, errors = _tally(evidence)
-    margin = np.maximum(deviations * np.sqrt(allowed * (1 - allowed) * cases), _UNSEEN_ERRORS)
+    margin = np.maximum(deviations * np.sqrt(allowed * (1 - allowed) * cases), unseen)
     enough = np.flatnonzero(errors + margin <= allowed * cases + 1e-9)
     return float(levels[enough[-1]]) if len(enough) else np.inf
 
 
 def _unrefuted(evidence: Evidence, allowed: float) -> float:
-    """The lowest bar at which the evidence does not show too many errors."""
-    levels, cases, errors = _tally(evidence)
-    fine = errors <= allowed * cases + _CHANCE_ERRORS
-    if not len(fine) or fine[-1]:
+    """No bar, unless the evidence shows too many errors. The more there are, the more it takes to vouch again."""
+    cases, errors = evidence.weight.sum(), evidence.weight[~evidence.right].sum()
+    if errors <= allowed * cases + _CHANCE_ERRORS:
         return -np.inf
-    return float(levels[fine][-1]) if fine.any() else np.inf
+    return _vouched(evidence, allowed, unseen=min(errors / cases, _UNSEEN_ERRORS))
 
 
 def _tally(evidence: Evidence) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -23,6 +23,7 @@ class Status(IntEnum):
 
 
 STATUS_NAMES = np.array([status.name.lower() for status in Status], dtype=object)
+PROPOSALS = (Status.SURE, Status.UNSURE, Status.UNKNOWN)
 NO_LABEL = -1
 
 

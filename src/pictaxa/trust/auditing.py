@@ -46,7 +46,7 @@ def record_audit(model: Model | None, photos: Photos, given: Given, answers: Map
     named = {int(photos.listing.photos[row]): dict.fromkeys(labels, True) for row, labels in answers.items()}
     with folder.catalog.transaction():
         answering.say({photo: said for photo, said in named.items() if said})
-        given = model.adopted(folder.given()) if model else folder.given()
+        given = folder.labelling().given(taught=model.vocabulary if model else None)
         tree, ids = given.vocabulary, np.array(list(named), np.intp)
         labels = list(dict.fromkeys([*(model.labels if model else ()), *sorted(given.named)]))
         grouped, denied = {label for group in tree.one_of for label in group}, {}

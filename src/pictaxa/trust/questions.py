@@ -1,16 +1,144 @@
-"""Tables for a person to fill in."""
+"""Tables for a person to fill in, and reading them back."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
 
 import numpy as np
 
+from pictaxa.catalog.files import known_files
+from pictaxa.errors import PictaxaError, did_you_mean
+from pictaxa.indexing.answers import Answers
 from pictaxa.indexing.photos import Photos
 from pictaxa.labels.given import Given
+from pictaxa.labels.reading import Reading
+from pictaxa.labels.tables.facts import NOT_SAID
+from pictaxa.labels.tables.layout import LABEL_HEADINGS, read_table
+from pictaxa.labels.targets import ABSENT
+from pictaxa.labels.vocabulary import Vocabulary
+from pictaxa.model.examples import Lesson, gather
+from pictaxa.model.extending import extend
+from pictaxa.model.fitting import fit
 from pictaxa.model.model import Model
+from pictaxa.model.recipe import Recipe
 from pictaxa.model.tagging import Tagging, tag
+from pictaxa.model.tags import NO_LABEL, Status
+from pictaxa.progress import count, log
 from pictaxa.results import Table
+from pictaxa.trust.auditing import record_audit
+from pictaxa.trust.selection import look_alikes, worth_answering
+
+HOW_TO_ANSWER = (
+    "In the column `label`, write all that a photo shows, joined by `;`. `ok` accepts the guess, `no` rejects it, "
+    "`none` says that no label applies, and an empty cell says nothing."
+)
+_ACCEPTS, _REJECTS, _NOTHING = {"ok", "yes", "y", "x"}, {"no", "n", "wrong"}, "none"
+_SHOWN_ALIKE = 4
 
 
 def questions(model: Model | None, photos: Photos, given: Given, rows: np.ndarray) -> Table:
-    best = {one.path: one for one in tag(model, photos, given, Tagging(best=True), rows)} if model else {}
-    paths = photos.listing.paths[rows].tolist()
-    table = [(path, *(best[path][1:3] if path in best else ("", None)), "") for path in paths]
+    """`path`, the model's `guess`, the `probability` of its weakest part, and an empty `label`."""
+    guesses: dict[int, dict[str, float]] = {row: {} for row in rows.tolist()}
+    if model:
+        found = tag(model, photos, given, Tagging(), rows).rows
+        found = found.take(
+            (found.status != Status.GIVEN) & (found.label != NO_LABEL) & (found.label < len(model.labels))
+        )
+        for row, label, probability in zip(*(field.tolist() for field in found[:3]), strict=True):
+            guesses[row][model.labels[label]] = round(probability, 3)
+    table = [
+        (photos.listing.paths[row], ";".join(guess), min(guess.values(), default=None), "")
+        for row, guess in guesses.items()
+    ]
     return Table.from_rows(("path", "guess", "probability", "label"), table)
+
+
+def next_questions(model: Model | None, recipe: Recipe, photos: Photos, given: Given, top: int = 50) -> Table:
+    """The `questions` most worth an answer, for a model that has learned the folder's labels too.
+
+    While there is nothing to learn from, each row is the most typical photo of a group, with the `group`'s number,
+    its `size`, and some `look_alikes`.
+    """
+    if top < 1:
+        raise PictaxaError(f"Ask for at least 1 photo, not {top}.")
+    if model is None and _can_teach(photos, given):
+        model = fit(recipe, gather(recipe, [Lesson(photos, given)], thumbnails=False).examples)
+    elif model and _has_news(model, photos, given):
+        model = extend(model, [Lesson(photos, given)], thumbnails=False)
+    if model:
+        return questions(model, photos, given, worth_answering(model, photos, given, top))
+    groups = look_alikes(photos, given, recipe.descriptors("one_of")[0], top)
+    others = [";".join(photos.listing.paths[group[1 : 1 + _SHOWN_ALIKE]]) for group in groups]
+    typical = questions(None, photos, given, np.array([group[0] for group in groups], np.intp))
+    about = {"group": list(range(1, len(groups) + 1)), "size": list(map(len, groups)), "look_alikes": others}
+    return Table(typical.columns | about)
+
+
+def read_answers(path: Path, model: Model | None, photos: Photos, given: Given, encoding: str | None = None) -> int:
+    """Store a filled-in table of `questions` beside the labels that there are. Returns the number of photos."""
+    folder = photos.folder
+    table = read_table(path, Reading(folder.root, list(known_files(folder.catalog)), encoding=encoding or "utf-8-sig"))
+    answered, guessed = table.heading(*LABEL_HEADINGS), table.heading("guess")
+    if not answered or (not guessed and table.heading("probability", "status")):
+        cause = "holds results of pictaxa, whose labels are guesses" if answered else "has no column `label`"
+        raise PictaxaError(f"{table.name} {cause}. Fill in a table that `next` or `trust --audit` wrote.")
+    for warning in table.warnings:
+        log.warning(warning)
+    vocabulary = (model.adopted(given) if model else given).vocabulary
+    row_of = dict(zip(photos.listing.photos.tolist(), range(len(photos)), strict=True))
+    may_be_bare = len(model.independent) if model else vocabulary and not vocabulary.one_of
+    shown: dict[int, list[str]] = {}
+    rejected: dict[int, dict[str, bool]] = {}
+    guesses = table.columns[guessed] if guessed else [""] * len(table.files)
+    for file, number, cell, guess in zip(table.files, table.numbers, table.columns[answered], guesses, strict=True):
+        word = cell if vocabulary.find(cell) else cell.lower()
+        if word in NOT_SAID or file.photo not in row_of:
+            continue
+        if vocabulary.find(cell) or word not in (*_ACCEPTS, *_REJECTS, _NOTHING):
+            shown.setdefault(row_of[file.photo], []).extend(_names(cell, vocabulary))
+        elif word == _NOTHING or (word in _ACCEPTS and (guess or (guessed and may_be_bare))):
+            shown.setdefault(row_of[file.photo], []).extend(() if word == _NOTHING else _names(guess, vocabulary))
+        elif len(names := _names(guess, vocabulary)) == 1:
+            rejected[file.photo] = {names[0]: False}
+        else:
+            raise PictaxaError(
+                f"{table.name}, row {number}: {cell!r} is unclear, since the row has {len(names)} guesses. "
+                f"Write the labels that the photo has, or `{_NOTHING}`."
+            )
+    if not shown and not rejected:
+        raise PictaxaError(f"{table.name} has no answers. {HOW_TO_ANSWER}")
+    with folder.catalog.transaction():
+        Answers(folder, model.vocabulary if model else None).say(rejected)
+        record_audit(model, photos, given, shown)
+    _note_new_labels((name for names in shown.values() for name in names), vocabulary)
+    log.info(f"Stored the answers for {count(len(shown) + len(rejected), 'photo')}.")
+    return len(shown) + len(rejected)
+
+
+def _has_news(model: Model, photos: Photos, given: Given) -> bool:
+    labelled = photos.rows[given.labelled(photos.listing.photos[photos.rows])]
+    return bool((model.examples.find(photos.hashes(labelled)) < 0).any())
+
+
+def _can_teach(photos: Photos, given: Given) -> bool:
+    """One label by itself is no start, unless some photo was denied it."""
+    if len(named := sorted(given.named)) != 1:
+        return len(named) > 1
+    return bool((given.values(photos.listing.photos, named) == ABSENT).any())
+
+
+def _names(cell: str, vocabulary: Vocabulary) -> list[str]:
+    """A comma may be part of a name, so it divides only known labels."""
+    names = [name for name in map(str.strip, re.split("[;\n]", cell)) if name]
+    lists = ([part.strip() for part in name.split(",")] for name in names)
+    return [
+        part
+        for name, parts in zip(names, lists, strict=True)
+        for part in (parts if not vocabulary.find(name) and all(map(vocabulary.find, parts)) else [name])
+    ]
+
+
+def _note_new_labels(names: Iterable[str], vocabulary: Vocabulary) -> None:
+    """A slip of the finger would otherwise become a label unnoticed."""
+    for name in sorted({name for name in names if vocabulary and not vocabulary.find(name)}):
+        log.info(f"{name!r} is a new label.{did_you_mean(name, vocabulary)}")

@@ -2,14 +2,16 @@
 
 import numpy as np
 
-from pictaxa.descriptors import Descriptor
+from pictaxa.descriptors import Column, Descriptor
 from pictaxa.indexing.photos import Photos
 from pictaxa.labels.given import Given
+from pictaxa.labels.targets import PRESENT
 from pictaxa.model.model import Model
-from pictaxa.trust.covering import cover
-from pictaxa.trust.sampling import draw, predicted
+from pictaxa.trust.covering import cover, groups_of
+from pictaxa.trust.sampling import draw, open_rows, predicted
 
 MOST_COMPARED = 3_000
+"""Of a larger folder, so many photos are drawn."""
 
 
 def look_alikes(
@@ -20,25 +22,31 @@ def look_alikes(
     if not len(rows):
         return []
     column = photos.column(descriptor, rows)
-    distances = descriptor.distance(column, column)
-    centres = cover(
-        distances.max() - distances, np.ones(len(rows), np.float32), np.zeros(len(rows), np.float32), groups
-    )
-    nearest = distances[centres].argmin(axis=0)
-    order = np.argsort(distances[centres].min(axis=0), kind="stable")
-    return sorted((rows[order[nearest[order] == group]] for group in np.unique(nearest)), key=len, reverse=True)
+    return [rows[group] for group in groups_of(descriptor.distance(column, column), groups)]
 
 
 def worth_answering(model: Model, photos: Photos, given: Given, top: int = 50) -> np.ndarray:
-    """The rows of unlabelled photos, first those whose answer would teach most."""
-    rows, prediction = predicted(model, photos, draw(photos, _unlabelled(photos, given), MOST_COMPARED))
+    """The rows of unlabelled photos, or else of partly labelled ones: first those whose answer would teach most."""
+    rows = _unlabelled(photos, given)
+    rows = rows if len(rows) else open_rows(model, photos, model.adopted(given))
+    # Each new model looks at another draw, so that in time all photos have their turn.
+    rows, prediction = predicted(model, photos, draw(photos, rows, MOST_COMPARED, turn=len(model.examples)))
     if not len(rows):
         return rows
-    likeness = model.descriptors[0]
-    column = photos.column(likeness, rows)
-    distances = likeness.distance(column, column)
-    need = np.minimum(prediction.probabilities, 1 - prediction.probabilities).sum(axis=1)
-    return rows[cover(distances.max() - distances, need, np.zeros(len(rows), np.float32), top)]
+    return rows[most_instructive(model, photos.column(model.descriptors[0], rows), prediction.probabilities, top)]
+
+
+def most_instructive(model: Model, column: Column, probabilities: np.ndarray, top: int) -> np.ndarray:
+    """Positions of photos that stand for many of which the model is unsure, and that are unlike its examples."""
+    likeness, examples = model.descriptors[0], model.examples
+    labelled = np.flatnonzero((examples.values == PRESENT).any(axis=1))
+    taught = examples.columns[likeness.key][labelled[:: len(labelled) // MOST_COMPARED + 1]]
+    free = probabilities[:, model.independent]
+    need = 2 * np.minimum(free, 1 - free).sum(axis=1) + 1e-3
+    for columns in model.one_of:
+        second, first = np.partition(probabilities[:, columns], -2, axis=1)[:, -2:].T
+        need += 1 - (first - second)
+    return cover(likeness.distance(column, column), top, need, likeness.distance(column, taught).min(axis=1))
 
 
 def _unlabelled(photos: Photos, given: Given, among: np.ndarray | None = None) -> np.ndarray:

@@ -1,0 +1,107 @@
+"""`trust`, `doubts` and `next`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from pictaxa.cli.shared import (
+    Directory,
+    Format,
+    ModelFile,
+    Opening,
+    Output,
+    Precision,
+    RecipeName,
+    command,
+    not_together,
+    option,
+)
+from pictaxa.errors import PictaxaError
+from pictaxa.progress import count, log
+
+OwnRecipe = Annotated[str | None, option("The recipe to learn with, if there is no model.", metavar="R")]
+AnswerFile = Annotated[
+    Path | None, option("First add the answers in this filled-in table to the labels.", "--answers", metavar="TABLE")
+]
+
+
+@command
+def trust(
+    folder: Directory,
+    opened: Opening,
+    show: Output,
+    model: ModelFile = None,
+    recipe: OwnRecipe = None,
+    precision: Precision = 0.95,
+    audit: Annotated[
+        int | None, option("Draw N photos at random, as a table to fill in.", "--audit", metavar="N", min=1)
+    ] = None,
+    answers: AnswerFile = None,
+) -> None:
+    """Estimate how often the labels for a folder are right, with no labels to check against.
+
+    Without --model, it learns from the folder's own labelled photos. Piped output is JSON.
+    """
+    not_together(model=model, recipe=recipe)
+    _keep(answers, show)
+    photos = opened(folder)
+    if answers:
+        photos.answer(answers, model)
+    if audit:
+        show(table := photos.audit(audit, model, recipe=recipe or "default"))
+        _explain(len(table), "trust", "Go down the table in order, and skip none. ")
+        return
+    if not (show.format or show.output or sys.stdout.isatty()):
+        show.format = Format.JSON
+    show(found := photos.trust(model, recipe=recipe or "default", precision=precision))
+    if show.output or show.format not in (None, Format.TABLE):
+        log.info(found.summary())
+
+
+@command
+def doubts(
+    folder: Directory,
+    opened: Opening,
+    show: Output,
+    recipe: RecipeName = "default",
+    top: Annotated[int | None, option("List N, however slight the doubt.", metavar="N", min=1)] = None,
+) -> None:
+    """List the given labels that are most likely wrong, each with the likelier one."""
+    show(found := opened(folder).doubts(recipe=recipe, top=top))
+    log.info(f"{count(len(found), 'label')} to look at again." if len(found) else "No label looks wrong.")
+
+
+@command
+def next_photos(
+    folder: Directory,
+    opened: Opening,
+    show: Output,
+    model: ModelFile = None,
+    recipe: OwnRecipe = None,
+    top: Annotated[int, option("How many photos.", metavar="N", min=1, show_default=True)] = 50,
+    answers: AnswerFile = None,
+) -> None:
+    """List the photos most worth labelling, as a table to fill in.
+
+    With no labels yet, each row is the most typical photo of a group of look-alikes.
+    """
+    not_together(model=model, recipe=recipe)
+    _keep(answers, show)
+    photos = opened(folder)
+    if answers:
+        photos.answer(answers, model)
+    show(table := photos.next(model, recipe=recipe or "default", top=top))
+    _explain(len(table), "next")
+
+
+def _keep(answers: Path | None, show: Output) -> None:
+    """A row that matched no photo is not stored, so the table that has it must survive."""
+    if answers and show.output and answers.resolve() == show.output.resolve():
+        raise PictaxaError(f"-o would overwrite the answers in {answers}. Give it another name.")
+
+
+def _explain(rows: int, name: str, first: str = "") -> None:
+    from pictaxa.trust import HOW_TO_ANSWER
+
+    giving_back = f"Then give the table back: pictaxa {name} DIR --answers TABLE"
+    log.info(f"{first}{HOW_TO_ANSWER} {giving_back}" if rows else "No photo is waiting for an answer.")

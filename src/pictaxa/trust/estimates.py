@@ -1,0 +1,114 @@
+"""Accuracy and F1 with intervals: from calibrated probabilities alone, or from a random sample that was checked.
+
+Both are one ratio: right proposals over the mean of proposals and true labels. Without the truth, a probability
+stands in for it, as in average confidence and in confidence-based performance estimation.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pictaxa.labels.targets import PRESENT
+from pictaxa.learning.links import sigmoid
+from pictaxa.model.model import Model, Prediction
+
+_DEVIATIONS = 1.75
+_TOGETHER = 0.4
+"""The correlation between the errors on two photos of one observation."""
+_PER_SHIFT = 0.1
+"""The standard deviation that is added when photos typically lie e times as far from the examples as expected."""
+_PER_SCARCITY = 0.12
+"""The same over the observations per label: a fold lacks some, so held-out figures say less of the whole model."""
+_UNDER_PRESUMPTION = 0.12
+"""The same where absences were presumed, and the share of labels that is missing had to be guessed."""
+_ALIEN = 1.5
+"""The strangeness beyond which a photo more likely than not has none of the labels."""
+
+
+class Interval(NamedTuple):
+    """Each field is [labels + 1]: for each label, and last for all together. NaN where there is nothing to judge."""
+
+    estimate: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+
+
+def expected(
+    model: Model, prediction: Prediction, proposed: np.ndarray, open_: np.ndarray, observations: np.ndarray
+) -> Interval:
+    """With no labels. `proposed` and `open_` are bool[n, labels]; `observations` is int[n], counted from 0."""
+    chances = prediction.probabilities * open_
+    plausible = sigmoid(12 * (_ALIEN - prediction.strangeness))[:, None] if model.one_of else 1
+    hits, sizes = _parts(model, proposed, chances * plausible, chances)
+    total = np.where(sizes.any(axis=0), sizes.sum(axis=0), np.nan)
+    estimate = hits.sum(axis=0) / total
+
+    swing = proposed.astype(np.float32)  # how far the truth of a cell moves the estimate
+    swing[:, model.independent] -= np.nan_to_num(estimate[model.independent]) / 2
+    spread = chances * (1 - chances) * swing**2
+    spread = np.column_stack([spread, spread.sum(axis=1)])
+    together = np.square(_by_observation(np.sqrt(spread), observations)).sum(axis=0)
+    chance = ((1 - _TOGETHER) * spread.sum(axis=0) + _TOGETHER * together) / total**2
+
+    taught = np.array([one.observations for one in model.summary.labels])
+    tested = np.append(taught, min(taught.sum(), model.summary.observations))
+    uncertain = np.clip(estimate * (1 - estimate), 1 / (tested + 4), None) / (tested + 1)
+    uncertain[-1] = max(uncertain[-1], _calibration_variance(model))
+    variance = chance + uncertain + _shift(model, prediction) ** 2 + (_PER_SCARCITY / np.median(taught)) ** 2
+    if model.examples.targets.presumed:
+        variance += _UNDER_PRESUMPTION**2
+    reach = _DEVIATIONS * np.sqrt(variance)
+    # More unfamiliar photos than usual may all be of kinds that were never taught.
+    unfamiliar = hits[prediction.strangeness > 1].sum(axis=0) / total
+    strangers = np.maximum(unfamiliar - (model.held_out["strangeness"] > 1).mean(), 0)
+    return Interval(estimate, np.maximum(estimate - np.hypot(reach, strangers), 0), np.minimum(estimate + reach, 1))
+
+
+def measured(model: Model, proposed: np.ndarray, present: np.ndarray, skipped: int) -> Interval:
+    """From bool[n, labels] of a random sample, with 95% Clopper-Pearson intervals on its effective size.
+
+    They reach as far as the `skipped` photos could take them.
+    """
+    from scipy.special import betaincinv
+
+    hits, sizes = _parts(model, proposed, present, present)
+    total, cases = np.where(sizes.any(axis=0), sizes.sum(axis=0), np.nan), np.count_nonzero(sizes, axis=0)
+    estimate = hits.sum(axis=0) / total
+    variance = np.square(hits - estimate * sizes).sum(axis=0) / total**2
+    cases = np.minimum(np.divide(estimate * (1 - estimate), variance, out=cases * 1.0, where=variance > 0), 2 * cases)
+    right, wrong = cases * estimate, cases * (1 - estimate)
+    low = np.where(right == 0, 0, betaincinv(right, wrong + 1, 0.025))
+    high = np.where(wrong == 0, 1, betaincinv(right + 1, wrong, 0.975))
+    seen = len(hits) / (len(hits) + skipped)
+    return Interval(estimate, seen * low, seen * high + 1 - seen)
+
+
+def _parts(model: Model, proposed: np.ndarray, right: np.ndarray, true: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each photo's share of the ratio, above and below the line: two float[n, labels + 1].
+
+    In a one-of group only the proposal counts, so a label's figure is the share of its proposals that are right.
+    """
+    hits, sizes = (proposed * right).astype(np.float32), proposed.astype(np.float32)
+    sizes[:, model.independent] = (sizes[:, model.independent] + true[:, model.independent]) / 2
+    return np.column_stack([hits, hits.sum(axis=1)]), np.column_stack([sizes, sizes.sum(axis=1)])
+
+
+def _calibration_variance(model: Model) -> float:
+    """How far the held-out observations, had they been others, would have moved the mean probability."""
+    targets, fair, unseen = model.examples.targets, model.held_out["fair"], model.unseen(slice(None)).probabilities
+    proposed = unseen > 0.5
+    for columns in model.one_of:
+        proposed[:, columns] = unseen[:, columns] == unseen[:, columns].max(axis=1, keepdims=True)
+    proposed &= fair
+    surprise = (proposed * ((targets.values == PRESENT) - unseen)).sum(axis=1)
+    return float(np.square(np.bincount(targets.observations, surprise)).sum() / max(proposed.sum(), 1) ** 2)
+
+
+def _shift(model: Model, prediction: Prediction) -> float:
+    usual = np.median(model.held_out["strangeness"])
+    return _PER_SHIFT * float(np.log(np.clip(np.median(prediction.strangeness) / max(usual, 1e-9), 1, 20)))
+
+
+def _by_observation(values: np.ndarray, observations: np.ndarray) -> np.ndarray:
+    order = np.argsort(observations, kind="stable")
+    return np.add.reduceat(values[order], np.flatnonzero(np.diff(observations[order], prepend=-1)))
