@@ -42,6 +42,7 @@ def export(
     restore: Annotated[bool, option("xmp: write deleted keywords again.", "--restore")] = False,
     basis: Annotated[str | None, option(_BASES, metavar="KIND")] = None,
     blur_km: Annotated[float | None, option("darwin-core: blur places by this much.", metavar="KM")] = None,
+    media_url: Annotated[str | None, option("darwin-core: where the folder is published.", metavar="URL")] = None,
     copy: Annotated[bool, option("folders: make copies, not links.", "--copy")] = False,
     recipe: Annotated[str | None, option("vectors: this recipe's, not the model's.", metavar="R")] = None,
     format: Annotated[Format | None, option("Of a table, as for `tag`.", case_sensitive=False)] = None,
@@ -68,11 +69,10 @@ def export(
         restore=restore,
         basis=basis,
         blur_km=blur_km,
+        media_url=media_url,
         copy=copy,
         recipe=recipe,
-        format=format and output and format.value,
+        format=format.value if format and output and to.casefold() != "folders" else None,
     )
-    if table is not None and not output:
+    if table is not None and (not output or (dry_run and to.casefold() == "folders")):
         Output(format=format)(table)
-    elif table is not None and dry_run and to.casefold() == "folders":
-        Output()(table)

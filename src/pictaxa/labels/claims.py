@@ -33,6 +33,8 @@ class Claims:
     sayings: list[tuple[int, str, Saying]] = field(default_factory=list)
     """Photo, file, and what is said of it. A photo or a file can come several times."""
     facts: dict[int, dict[str, str]] = field(default_factory=dict)
+    vocabulary: Vocabulary | None = None
+    """From a source that brings its own. Its sayings then give each label by its name alone."""
     tags: bool = False
     """The labels are independent unless the user says otherwise."""
     fallback: bool = False
@@ -48,6 +50,10 @@ def settle(claims: Claims, one_of: bool | None) -> Statements:
 
     Adds to the notes and warnings of `claims`. Photos of which the same is said share one dictionary.
     """
+    return _grown(claims, one_of) if claims.vocabulary is None else _as_said(claims, claims.vocabulary)
+
+
+def _grown(claims: Claims, one_of: bool | None) -> Statements:
     uses: Counter[LabelPath] = Counter()
     for saying, times in Counter(saying for _, _, saying in claims.sayings).items():
         for path in (*saying.present, *saying.absent):
@@ -88,6 +94,16 @@ def settle(claims: Claims, one_of: bool | None) -> Statements:
             if complete:
                 statements.complete.add(photo)
     return statements
+
+
+def _as_said(claims: Claims, vocabulary: Vocabulary) -> Statements:
+    sayings = _joined((photo, saying) for photo, _, saying in claims.sayings)
+    _warn_of_contradictions(claims, sayings)
+    said = {
+        one: {path[-1]: path in one.present for path in (*one.present, *one.absent)} for one in set(sayings.values())
+    }
+    complete = {photo for photo, saying in sayings.items() if saying.complete}
+    return Statements(vocabulary, {photo: said[saying] for photo, saying in sayings.items()}, complete, claims.facts)
 
 
 def _joined(sayings: Iterable[tuple[int, Saying]]) -> dict[int, Saying]:

@@ -1,5 +1,6 @@
 """Opening the files that people hand us."""
 
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -28,12 +29,17 @@ def check_bytes(name: str, size: int, most_bytes: int) -> None:
 def read_text(path: Path, encoding: str, most_bytes: int) -> str:
     """The file's text, with `\\n` for every kind of line end."""
     with opening(path, most_bytes) as name:
-        try:
-            text = path.read_text(encoding)
-        except UnicodeError:
-            text = "\0"
-        except LookupError:
-            raise PictaxaError(f"There is no encoding {encoding!r}. Try --encoding cp1252 or utf-16.") from None
+        return decoded(name, path.read_bytes(), encoding)
+
+
+def decoded(name: str, data: bytes, encoding: str) -> str:
+    """Like `read_text`, for a file that is already in memory."""
+    try:
+        text = io.TextIOWrapper(io.BytesIO(data), encoding).read()
+    except UnicodeError:
+        text = "\0"
+    except LookupError:
+        raise PictaxaError(f"There is no encoding {encoding!r}. Try --encoding cp1252 or utf-16.") from None
     if "\0" in text:
         raise PictaxaError(
             f"{name} is not text in the encoding {encoding.removesuffix('-sig')}. Save it as UTF-8, or name its "

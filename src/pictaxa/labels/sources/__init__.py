@@ -19,7 +19,7 @@ __all__ = ["NAMED_SOURCES", "NoLabels", "Reading", "SeveralSources", "detect_sou
 NAMED_SOURCES = ("imageclef", "folders", "keywords")
 """Modules with `read(reading) -> Claims`. Of sources that say the same, the first is taken."""
 
-_FILE_SOURCES = ("table",)
+_FILE_SOURCES = ("coco", "table")
 """Modules with `recognises(path) -> bool` and `read(path, reading) -> Claims`. The last gets what none recognises."""
 
 

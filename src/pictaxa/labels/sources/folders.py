@@ -6,10 +6,11 @@ from collections.abc import Collection
 
 from pictaxa.labels.claims import Claims, Saying
 from pictaxa.labels.reading import Reading
+from pictaxa.labels.sorting import NAME, read_sorting
 from pictaxa.labels.species import species_among
 from pictaxa.labels.vocabulary import label_key
 from pictaxa.photos.scan import display, matches
-from pictaxa.progress import some
+from pictaxa.progress import count, some
 
 _YEAR = r"(?:19|20)\d\d"
 _MONTH = (
@@ -40,6 +41,8 @@ def read(reading: Reading) -> Claims:
     files = [file for file in reading.current if "/" in file.path]
     if reading.unlabelled:
         files = [file for file in files if not matches(file.path, reading.unlabelled)]
+    guesses = _guesses(reading, {file.path.rpartition("/")[0] for file in files})
+    files = [file for file in files if not guesses or display(file.path) not in guesses]
     folders = [file.path.rpartition("/")[0] for file in files]
     places = _label_folders(set(folders), reading)
     doubted = {folder: doubt for folder, place in places.items() if (doubt := _doubted(place, reading))}
@@ -67,7 +70,11 @@ def read(reading: Reading) -> Claims:
         claims.refusal = _heap(+sizes, sum(not file.missing for file in reading.current))
     if bare := sorted(display(folder) for folder, place in places.items() if not place):
         claims.warnings.append(f"Folders: these are observations with no label folder above them: {some(bare)}.")
-    claims.fallback &= bool(files)
+    if guesses:
+        text = f"pictaxa sorted {count(len(guesses), 'photo')} into folders by a guess, which never counts as a label."
+        claims.notes.append(f"Folders: {text}")
+        claims.refusal = claims.refusal and f"{claims.refusal} {text} To accept a folder's, delete its {NAME}."
+    claims.fallback &= bool(files) or bool(guesses)
     return claims
 
 
@@ -77,6 +84,12 @@ def observations(reading: Reading) -> dict[int, str]:
     innermost = _innermost({file.path.rpartition("/")[0] for file in reading.current})
     names = {one: display(one) for one in innermost if not _INBOX.fullmatch(label_key(one.rpartition("/")[2]))}
     return {photo: names[folder] for photo, folder in folders.items() if folder in names}
+
+
+def _guesses(reading: Reading, folders: Collection[str]) -> set[str]:
+    """The paths, as they are shown, at which an export put a photo by a guess."""
+    entries = ((folder, read_sorting(reading.root / folder)) for folder in folders)
+    return {f"{display(folder)}/{name}" for folder, named in entries for name, one in named.items() if one.guess}
 
 
 def _innermost(folders: Collection[str]) -> set[str]:

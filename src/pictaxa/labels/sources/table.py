@@ -12,9 +12,12 @@ from pathlib import Path
 from pictaxa.errors import PictaxaError
 from pictaxa.labels.claims import Claims, Saying
 from pictaxa.labels.reading import Reading
+from pictaxa.labels.sources import backup, occurrences
+from pictaxa.labels.tables.archive import is_archive
 from pictaxa.labels.tables.cells import WORKBOOKS
-from pictaxa.labels.tables.facts import NOT_SAID, fact_name, table_facts
+from pictaxa.labels.tables.facts import NOT_SAID, UNNAMED, fact_name, table_facts
 from pictaxa.labels.tables.layout import LABEL_HEADINGS, Table, heading_key, read_table
+from pictaxa.labels.tables.records import are_records
 from pictaxa.labels.vocabulary import fold
 from pictaxa.photos.metadata import LabelPath
 from pictaxa.progress import count, some
@@ -22,7 +25,6 @@ from pictaxa.progress import count, some
 _TICKS = {"x", "\u00d7", "✓", "✔", "☑"}
 _YES = {"y", "yes", "t", "true", "present", "ja", "wahr", "oui", "vrai", "si", "sí", "verdadero", *_TICKS}
 _NO = {"n", "no", "f", "false", "absent", "nein", "falsch", "non", "faux", "falso", "☐"}
-_UNNAMED = (NOT_SAID - {""}) | {"unknown", "unidentified", "unlabelled", "unlabeled", "indet", "indet."}
 _NEVER_LABELS = {"observation", "taken", "latitude", "longitude", "id", "index", "rating", "count", "score", "year"}
 _GUESS_HEADINGS = ("guess", "likelier", "suggestion")
 """Columns that hold a guess apart from the person's label."""
@@ -32,12 +34,16 @@ _Marks = dict[str, bool]
 
 
 def recognises(path: Path) -> bool:
-    return path.suffix.lower() in (".csv", ".tsv", *WORKBOOKS)
+    return path.suffix.lower() in (".csv", ".tsv", *WORKBOOKS) or (path.suffix.lower() == ".zip" and is_archive(path))
 
 
 def read(path: Path, reading: Reading) -> Claims:
     """Columns that hold no labels are facts."""
     table = read_table(path, reading)
+    if backup.is_backup(table):
+        return backup.claims_of(table)
+    if table.of_records or are_records(set(map(heading_key, table.columns))):
+        return occurrences.claims_of(table)
     claims = Claims(table.name, warnings=table.warnings)
     candidates = [
         heading
@@ -85,7 +91,7 @@ def _named(table: Table, heading: str, claims: Claims) -> tuple[list[Saying | No
     if heading_key(heading) == "species" and (genus := table.heading("genus")):
         cells = [_binomial(*pair) for pair in zip(table.columns[genus], cells, strict=True)]
     labels = _label_paths(set(cells))
-    sayings = {cell: Saying(paths, complete=True) for cell, paths in labels.items() if cell.lower() not in _UNNAMED}
+    sayings = {cell: Saying(paths, complete=True) for cell, paths in labels.items() if cell.lower() not in UNNAMED}
     if unnamed := sorted(labels.keys() - sayings.keys()):
         claims.notes.append(f"{table.name}: {some(list(map(repr, unnamed)))} taken as not labelled yet.")
     if table.heading(*_GUESS_HEADINGS) or all(map(table.heading, ("width", "height", "labels"))):
@@ -109,7 +115,7 @@ def _binomial(genus: str, species: str) -> str:
     """The full name, where the column of species holds only the epithet."""
     if genus.lower() in NOT_SAID or fold(species).startswith(fold(genus) + " "):
         return species
-    if species.lower() in _UNNAMED | {""}:
+    if species.lower() in UNNAMED | {""}:
         return f"{genus} sp."
     return f"{genus} {species}" if species[0].islower() or " " not in species else species
 

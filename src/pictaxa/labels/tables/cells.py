@@ -41,11 +41,19 @@ def read_sheets(path: Path, encoding: str, is_heading: Callable[[str], bool]) ->
     name = display(str(path))
     if path.suffix.lower() in WORKBOOKS:
         return _workbook(path)
-    if path.suffix.lower() in (".xls", ".ods", ".numbers", ".json", ".xml", ".parquet", ".zip"):
+    if path.suffix.lower() == ".json":
+        raise PictaxaError(f"{name} is JSON, but no COCO file. Save a table as CSV or xlsx.")
+    if path.suffix.lower() in (".xls", ".ods", ".numbers", ".xml", ".parquet"):
         raise PictaxaError(f"{name}: {path.suffix} files are not read as tables. Save it as CSV or xlsx.")
-    text = read_text(path, encoding, MOST_BYTES)
+    return [text_sheet(name, read_text(path, encoding, MOST_BYTES), is_heading)]
+
+
+def text_sheet(name: str, text: str, is_heading: Callable[[str], bool]) -> Sheet:
+    """GBIF's downloads have tabs, and quotation marks that mean nothing."""
+    if text.startswith("gbifID\t"):
+        return sheet_of(name, csv_rows(name, text, "\t", ""), "\t")
     separator = max(",;\t|", key=lambda one: _fit(text[:1_000_000], one, is_heading))
-    return [_sheet(name, _rows(name, text, separator), separator)]
+    return sheet_of(name, csv_rows(name, text, separator), separator)
 
 
 def _fit(text: str, separator: str, is_heading: Callable[[str], bool]) -> tuple[int, int, int]:
@@ -57,8 +65,16 @@ def _fit(text: str, separator: str, is_heading: Callable[[str], bool]) -> tuple[
     return max((sum(map(is_heading, row)) for row in rows[:30]), default=0), alike, width
 
 
-def _rows(name: str, text: str, separator: str) -> Iterator[list[str]]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+def csv_rows(name: str, text: str, separator: str, quote: str = '"') -> Iterator[list[str]]:
+    """With an empty `quote`, no mark encloses cells."""
+    reader = csv.reader(
+        io.StringIO(text),
+        delimiter=separator,
+        quotechar=quote or None,
+        quoting=csv.QUOTE_MINIMAL if quote else csv.QUOTE_NONE,
+        skipinitialspace=True,
+        strict=True,
+    )
     line = 0
     try:
         for row in reader:
@@ -70,7 +86,8 @@ def _rows(name: str, text: str, separator: str) -> Iterator[list[str]]:
         ) from None
 
 
-def _sheet(name: str, rows: Iterable[list[str]], separator: str = "") -> Sheet:
+def sheet_of(name: str, rows: Iterable[list[str]], separator: str = "") -> Sheet:
+    """The rows, trimmed and counted against the limits."""
     sheet = Sheet(name, [], [], separator)
     size = 0
     for number, row in enumerate(rows, 1):
@@ -101,7 +118,7 @@ def _workbook(path: Path) -> list[Sheet]:
                 for page in book.worksheets:
                     page.reset_dimensions()  # some programs write a wrong size
                     title = f"{name}, sheet {page.title}" if len(book.worksheets) > 1 else name
-                    sheets.append(_sheet(title, (list(map(_text, row)) for row in page.values)))
+                    sheets.append(sheet_of(title, (list(map(_text, row)) for row in page.values)))
                 return sheets
         except (
             zipfile.BadZipFile,

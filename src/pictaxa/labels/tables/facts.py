@@ -9,6 +9,8 @@ from pictaxa.labels.vocabulary import fold
 from pictaxa.progress import some
 
 NOT_SAID = frozenset({"", "?", "-", "na", "n/a", "#n/a", "nan", "null"})
+UNNAMED = (NOT_SAID - {""}) | {"unknown", "unidentified", "unlabelled", "unlabeled", "indet", "indet."}
+"""What people write in the place of a label."""
 
 _USUAL_NAMES = {
     "taken": ("taken", "datetaken", "datetimeoriginal", "datetime", "eventdate", "observedon", "date", "timestamp"),

@@ -2,13 +2,16 @@
 
 import re
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from pictaxa.errors import PictaxaError
 from pictaxa.labels.reading import Reading
 from pictaxa.labels.statements import KnownFile
+from pictaxa.labels.tables.archive import is_archive, read_archive
 from pictaxa.labels.tables.cells import MOST_CELLS, Sheet, read_sheets
 from pictaxa.labels.tables.paths import PhotoFinder
+from pictaxa.labels.tables.records import ID_HEADINGS, MEDIA_HEADINGS, are_records, could_be_records, join_records
 from pictaxa.labels.vocabulary import fold
 from pictaxa.photos.scan import EXTENSIONS, display, matches
 from pictaxa.progress import count, some
@@ -37,6 +40,8 @@ class Table:
     columns: dict[str, list[str]]
     """By heading as written, without the column of paths."""
     warnings: list[str]
+    of_records: bool = False
+    """The rows are occurrence records, which were joined to photos by their ids."""
 
     def heading(self, *keys: str) -> str | None:
         """The heading of the first of these columns that the table has."""
@@ -53,10 +58,11 @@ def read_table(path: Path, reading: Reading) -> Table:
     """The first sheet that names photos of the collection."""
     finder = PhotoFinder(path, reading)
     tables, failures = [], []
-    for sheet in read_sheets(path, reading.encoding, _is_heading):
+    packed = path.suffix.lower() == ".zip" or is_archive(path)
+    for sheet in [read_archive(path, _is_heading)] if packed else read_sheets(path, reading.encoding, _is_heading):
         try:
             if sheet.rows:
-                tables.append(_joined(sheet, finder, reading))
+                tables.append(_table(sheet, finder, reading))
         except PictaxaError as error:
             failures.append(error)
     if not tables:
@@ -76,8 +82,8 @@ def _is_path_heading(cell: str) -> bool:
     return bool(_PATH_HEADING.fullmatch(heading_key(cell)))
 
 
-def _joined(sheet: Sheet, finder: PhotoFinder, reading: Reading) -> Table:
-    header, start = _header(sheet, finder)
+def _body(sheet: Sheet, header: tuple[str, ...], start: int) -> tuple[list[int], list[tuple[str, ...]]]:
+    """The numbers of the rows below the header, and the rows at its width."""
     body = [
         (number, row) for number, row in zip(sheet.numbers[start:], sheet.rows[start:], strict=True) if row != header
     ]
@@ -86,13 +92,65 @@ def _joined(sheet: Sheet, finder: PhotoFinder, reading: Reading) -> Table:
     if len(body) * len(header) > MOST_CELLS:
         raise PictaxaError(f"{sheet.name} is over the limit of {MOST_CELLS:,} cells. Split it.")
     rows = [row if len(row) == len(header) else _fitted(row, header, sheet, number) for number, row in body]
+    return [number for number, _ in body], rows
+
+
+def _table(sheet: Sheet, finder: PhotoFinder, reading: Reading) -> Table:
+    """A sheet that could hold either records or paths is tried as both, the likelier first."""
+    top = ([heading_key(cell) for cell in row] for row in sheet.rows[:_TOP_ROWS])
+    at, keys = next(((at, keys) for at, keys in enumerate(top) if could_be_records(keys)), (0, []))
+    ways = [partial(joined, sheet, finder, reading)]
+    if keys and not any(map(_is_path_heading, keys)):
+        ways.insert(0 if are_records(keys) else 1, partial(_records, sheet, at, finder, reading))
+    failures = []
+    for way in ways:
+        try:
+            return way()
+        except PictaxaError as error:
+            failures.append(error)
+    raise failures[0]
+
+
+def _records(sheet: Sheet, at: int, finder: PhotoFinder, reading: Reading) -> Table:
+    """A row for each photo that has one of the occurrence records below the header `at` this position."""
+    keys = list(map(heading_key, sheet.rows[at]))
+    numbers, rows = _body(sheet, header := sheet.rows[at], at + 1)
+    ids, media = ([place for place, key in enumerate(keys) if key in known] for known in (ID_HEADINGS, MEDIA_HEADINGS))
+    pairs, doubtful = join_records(
+        [[row[place] for place in ids] for row in rows],
+        ["|".join(row[place] for place in media) for row in rows],
+        reading.included,
+        finder,
+    )
+    table = Table(sheet.name, [file for _, file in pairs], [numbers[record] for record, _ in pairs], {}, [], True)
+    if doubtful:
+        table.warnings.append(
+            f"{sheet.name}: the names of {count(len(doubtful), 'photo')} fit several records, and got none: "
+            f"{some([display(file.path) for file in doubtful])}. Put just the occurrence's id in each name."
+        )
+    if not pairs:
+        example = next((rows[0][place] for place in ids if rows[0][place].isalnum()), "12345")
+        raise PictaxaError(
+            f"{' '.join(table.warnings) or sheet.name + ':'} No record fits a photo in {display(str(reading.root))}. "
+            f"Name each photo after its record's id or media file, like {example}_1.jpg, or add a column 'path'."
+        )
+    if unused := len(rows) - len({record for record, _ in pairs}):
+        table.warnings.append(f"{sheet.name}: {unused:,} of {count(len(rows), 'record')} matched no photo.")
+    table.columns = _columns(sheet.name, header, [rows[record] for record, _ in pairs], paths=-1)
+    return table
+
+
+def joined(sheet: Sheet, finder: PhotoFinder, reading: Reading) -> Table:
+    """The rows whose path names a photo. The others are named in a warning."""
+    header, start = _header(sheet, finder)
+    numbers, rows = _body(sheet, header, start)
     column = _path_column(sheet.name, header, rows[:: len(rows) // _SAMPLE_ROWS + 1], finder)
     found = finder.find({row[column] for row in rows})
     table = Table(sheet.name, [], [], {}, [])
     kept = []
     unmatched: list[str] = []
     ambiguous: list[str] = []
-    for (number, _), row in zip(body, rows, strict=True):
+    for number, row in zip(numbers, rows, strict=True):
         if file := found.get(cell := row[column]):
             table.files.append(file)
             table.numbers.append(number)

@@ -1,0 +1,324 @@
+import os
+import shutil
+
+import pytest
+
+from pictaxa import Collection, PictaxaError
+from pictaxa.catalog import statements, written
+from pictaxa.export.xmp.stores import Sidecar
+from tests.export.library import FOREIGN, MAPLE, OAK, THEIRS, WILLOW, lists, rewrite
+from tests.painting import paint
+
+OURS = {"subject": OAK, "hierarchicalSubject": f"Quercus|{OAK}", "TagsList": f"Quercus/{OAK}"}
+
+
+def only(*fields):
+    return {name: OURS[name] for name in fields}
+
+
+def answer(library, path, said):
+    with Collection(library.root) as photos:
+        listing = photos.lesson().photos.listing
+        statements.answer(photos.folder.catalog, {listing.photos[listing.files.index(path)]: said})
+
+
+@pytest.fixture
+def sidecar(library):
+    (library.root / "oak.jpg.xmp").write_text(FOREIGN, encoding="utf-8")
+    return library.root / "oak.jpg.xmp"
+
+
+def test_sure_labels_go_into_three_fields_and_undo_leaves_nothing(library):
+    before = library.files()
+    changes = library.export()
+    assert ("oak.jpg", "oak.jpg.xmp", "add", f"Quercus|{OAK}", "sure") in list(changes)
+    assert lists(library.root / "oak.jpg.xmp") == {name: [item] for name, item in OURS.items()}
+    written_once = library.files()
+    assert len(library.export()) == 0
+    assert library.files() == written_once
+    assert {row.change for row in library.export(undo=True)} == {"remove"}
+    assert library.files() == before
+    library.export()
+    assert library.files() == written_once
+
+
+def test_a_dry_run_tells_the_changes_and_makes_none(library, sidecar):
+    before = library.files()
+    foreseen = list(library.export(dry_run=True))
+    assert library.files() == before
+    assert list(library.export()) == foreseen != []
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        FOREIGN.encode(),
+        FOREIGN.replace("\n", "\r\n").encode("utf-8-sig"),
+        b"\xfe\xff" + FOREIGN.encode("utf-16-be"),
+        FOREIGN.encode("utf-16"),
+        ("<?xml version='1.0' encoding='ISO-8859-1'?>" + FOREIGN.replace("\ufeff", "")).encode("latin-1"),
+        b"\n " + FOREIGN.replace("rdf:", "r:").replace(":rdf", ":r").encode(),
+        FOREIGN.replace(
+            "</d:subject>", "</d:subject><TagsList xmlns='http://www.digikam.org/ns/1.0/'><rdf:Seq /></TagsList>"
+        ).encode(),
+    ],
+    ids=["plain", "windows", "utf-16-be", "utf-16-le", "latin-1", "prefixes", "empty list"],
+)
+def test_foreign_bytes_stay_and_undo_restores_them(library, sidecar, data):
+    sidecar.write_bytes(data)
+    sidecar.chmod(0o640)
+    library.export()
+    assert lists(sidecar) == {name: [THEIRS, item] for name, item in OURS.items()}
+    remaining = iter(sidecar.read_bytes())
+    assert all(byte in remaining for byte in data)
+    assert sidecar.stat().st_mode & 0o777 == 0o640
+    library.lose_catalog()
+    assert library.labels() == {"oak.jpg": {THEIRS}}
+    library.export(undo=True)
+    assert sidecar.read_bytes() == data
+
+
+@pytest.mark.parametrize("data", [b"", FOREIGN[:200].encode(), b"<html/>", b"<!DOCTYPE a>" + FOREIGN.encode()])
+def test_a_sidecar_that_cannot_be_parsed_is_left_alone(library, sidecar, data, caplog):
+    sidecar.write_bytes(data)
+    assert {row.path for row in library.export()} == {"maple.jpg"}
+    assert sidecar.read_bytes() == data
+    assert "Left oak.jpg.xmp as it is" in caplog.text
+
+
+def test_a_sidecar_broken_for_a_while_loses_nothing(library, sidecar):
+    library.export()
+    good = sidecar.read_bytes()
+    sidecar.write_bytes(good[:300])
+    assert library.labels() == {"oak.jpg": {THEIRS}}
+    library.export()
+    sidecar.write_bytes(good)
+    assert len(library.export()) == 0
+    assert OAK in lists(sidecar)["subject"]
+
+
+def test_a_sidecar_that_changes_meanwhile_keeps_the_change(library, sidecar, monkeypatch, caplog):
+    prepare = Sidecar.prepare
+
+    def edited_meanwhile(store, packet):
+        prepare(store, packet)
+        sidecar.write_text(FOREIGN.replace("by hand", "again"), encoding="utf-8")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Sidecar, "prepare", edited_meanwhile)
+        library.export()
+    assert "changed it meanwhile" in caplog.text
+    assert lists(sidecar) == {"subject": [THEIRS]}
+    library.export()
+    assert OAK in lists(sidecar)["subject"]
+    assert b"again" in sidecar.read_bytes()
+
+
+def test_a_read_only_folder_is_refused(library, sidecar):
+    library.labels()
+    before = library.files()
+    library.root.chmod(0o555)
+    try:
+        with pytest.raises(PictaxaError, match="Nothing was written"):
+            library.export()
+    finally:
+        library.root.chmod(0o755)
+    assert library.files() == before
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        {},
+        {"drop_note": True},
+        {"drop_note": True, "drop": ["TagsList"], "add": {"subject": "Quercus"}},
+        {"drop_note": True, "drop": ["TagsList", "hierarchicalSubject"], "add": {"subject": "Quercus"}},
+        {"drop_note": True, "remove": only("hierarchicalSubject"), "add": {"hierarchicalSubject": f"Trees|{OAK}"}},
+    ],
+    ids=["kept", "no note", "parents listed", "flattened", "moved"],
+)
+def test_guesses_are_no_labels_however_the_sidecar_is_saved(library, sidecar, saved):
+    library.export()
+    rewrite(sidecar, **saved)
+    assert library.labels() == {"oak.jpg": {THEIRS}}
+    library.export()
+    assert OAK in lists(sidecar)["subject"]
+    library.export(undo=True)
+    assert OAK not in sidecar.read_text(encoding="utf-8")
+    assert library.labels() == {"oak.jpg": {THEIRS}}
+
+
+def test_list_shows_no_guess_among_the_keywords(library, sidecar, pictaxa_cli):
+    library.export()
+    rewrite(sidecar, drop_note=True)
+    assert [row["labels"] for row in pictaxa_cli("list", library.root).rows] == ["", THEIRS]
+
+
+def test_guesses_stay_guesses_when_the_photo_is_moved_or_edited(library, sidecar):
+    library.export()
+    rewrite(sidecar, drop_note=True)
+    paint(library.root / "oak.jpg", "red", "red")
+    (library.root / "maple.jpg").rename(library.root / "m.jpg")
+    rewrite((library.root / "maple.jpg.xmp").rename(library.root / "m.jpg.xmp"), drop_note=True)
+    assert library.labels() == {"oak.jpg": {THEIRS}}
+    assert {row.file for row in library.export(undo=True)} == {"oak.jpg.xmp", "m.jpg.xmp"}
+    with Collection(library.root) as photos:
+        assert not list(written.records(photos.folder.catalog))
+
+
+@pytest.mark.parametrize("drop_note", [False, True])
+@pytest.mark.parametrize("fields", [list(OURS), ["subject", "hierarchicalSubject"], ["TagsList"]])
+def test_a_deleted_keyword_does_not_return(library, sidecar, fields, drop_note):
+    library.export()
+    rewrite(sidecar, remove=only(*fields), drop_note=drop_note)
+    library.export()
+    assert OAK.casefold() not in sidecar.read_text(encoding="utf-8").casefold()
+    library.lose_catalog()
+    library.export()
+    library.export(undo=True)
+    library.export()
+    assert lists(sidecar) == {"subject": [THEIRS]}
+    library.export(restore=True)
+    assert OAK in lists(sidecar)["subject"]
+
+
+def test_a_deleted_guess_that_a_person_types_again_is_a_label(library, sidecar):
+    library.export()
+    rewrite(sidecar, remove=OURS)
+    library.export()
+    rewrite(sidecar, add=only("subject"))
+    library.export()
+    library.export(undo=True)
+    assert library.labels() == {"oak.jpg": {THEIRS, OAK}}
+
+
+def test_our_copy_of_a_keyword_goes_with_its_original(library, sidecar):
+    library.export()
+    rewrite(sidecar, remove={"subject": THEIRS, "hierarchicalSubject": THEIRS})
+    assert library.labels() == {}
+    library.export()
+    assert lists(sidecar) == {name: [item] for name, item in OURS.items()}
+
+
+def test_undo_keeps_what_was_added_since(library):
+    library.export()
+    rewrite(library.root / "oak.jpg.xmp", add={"subject": "Holiday", "TagsList": "Trips/Holiday"})
+    rewrite(library.root / "maple.jpg.xmp", add={"subject": "Acer"})
+    library.export(undo=True)
+    assert lists(library.root / "oak.jpg.xmp") == {"subject": ["Holiday"], "TagsList": ["Trips/Holiday"]}
+    assert lists(library.root / "maple.jpg.xmp") == {"subject": ["Acer"]}
+
+
+@pytest.mark.parametrize("drop_note", [False, True])
+def test_embedded_keywords_are_repeated_and_stay_labels(library, drop_note):
+    paint(library.root / "oak.jpg", "red", keywords=["Quercus", "AC/DC"])
+    library.export()
+    assert lists(library.root / "oak.jpg.xmp")["TagsList"] == ["Quercus", "AC/DC", OURS["TagsList"]]
+    rewrite(library.root / "oak.jpg.xmp", drop_note=drop_note)
+    assert library.labels() == {"oak.jpg": {"Quercus", "AC/DC"}}
+    library.export(undo=True)
+    assert not (library.root / "oak.jpg.xmp").exists()
+
+
+def test_a_keyword_of_the_person_is_never_ours_to_undo(library, sidecar):
+    rewrite(sidecar, add={"subject": OAK.upper()})
+    before = sidecar.read_bytes()
+    library.export()
+    library.export(undo=True)
+    assert sidecar.read_bytes() == before
+
+
+def test_a_guess_that_a_program_copied_into_the_photo_is_no_label_after_undo(library):
+    library.export()
+    paint(library.root / "oak.jpg", "red", keywords=[OAK])
+    assert library.labels() == {}
+    library.export(undo=True)
+    assert library.labels() == {}
+
+
+def test_answers_correct_and_confirm_what_was_written(library):
+    library.export()
+    answer(library, "oak.jpg", {OAK: True})
+    answer(library, "maple.jpg", {WILLOW: True})
+    changes = {(row.path, row.change, row.keyword.rpartition("|")[2]) for row in library.export()}
+    assert changes == {("oak.jpg", "confirm", OAK), ("maple.jpg", "remove", MAPLE), ("maple.jpg", "add", WILLOW)}
+    library.lose_catalog()
+    assert library.labels() == {"oak.jpg": {OAK}, "maple.jpg": {WILLOW}}
+
+
+def test_narrowing_writes_less_and_takes_nothing_back(library):
+    assert len(library.export(given_only=True)) == 0
+    assert {row.path for row in library.export(where="Quercus")} == {"oak.jpg"}
+    assert {(row.path, row.change) for row in library.export(only="Acer")} == {("maple.jpg", "add")}
+    assert len(library.export(given_only=True)) == 0
+    assert {row.path for row in library.export(undo=True, skip="acer")} == {"oak.jpg"}
+
+
+@pytest.mark.parametrize(
+    ("program", "there", "written_to"),
+    [
+        (None, None, {"oak.jpg.xmp"}),
+        (None, "oak.XMP", {"oak.XMP"}),
+        ("Lightroom", None, {"oak.xmp"}),
+        ("darktable", "oak.xmp", {"oak.xmp", "oak.jpg.xmp"}),
+        ("digikam", None, {"oak.jpg.xmp"}),
+        ("immich", "oak.xmp", {"oak.xmp"}),
+    ],
+)
+def test_the_program_picks_the_name(library, program, there, written_to):
+    if there:
+        (library.root / there).write_text(FOREIGN, encoding="utf-8")
+    assert {row.file for row in library.export(program=program) if row.path == "oak.jpg"} == written_to
+
+
+def test_a_sidecar_that_two_photos_share_gets_the_keywords_of_neither(library):
+    paint(library.root / "oak.png", "blue")
+    (library.root / "oak.xmp").write_text(FOREIGN, encoding="utf-8")
+    library.export(program="lightroom")
+    assert (library.root / "oak.xmp").read_text(encoding="utf-8") == FOREIGN
+    assert lists(library.root / "oak.jpg.xmp")["subject"] == [THEIRS, OAK]
+    assert lists(library.root / "oak.png.xmp")["subject"] == [THEIRS, WILLOW]
+
+
+def test_copies_get_a_sidecar_each_and_share_deletions(library):
+    shutil.copy(library.root / "oak.jpg", library.root / os.fsdecode(b"c\xf6py.jpg"))
+    assert {row.file for row in library.export(only=OAK)} == {"oak.jpg.xmp", r"c\xf6py.jpg.xmp"}
+    rewrite(library.root / "oak.jpg.xmp", remove=OURS)
+    library.export()
+    assert OAK.encode() not in b"".join(library.files().values())
+
+
+@pytest.mark.parametrize("undo", [False, True])
+@pytest.mark.parametrize("after_writing", [False, True])
+def test_a_run_that_is_cut_short_is_finished_by_the_next(library, sidecar, monkeypatch, undo, after_writing):
+    states = [library.files()]
+    library.export()
+    states.append(library.files())
+    library.export(**{} if undo else {"undo": True})
+    write, options = Sidecar.write, {"undo": True} if undo else {}
+
+    def killed(store, packet):
+        if after_writing:
+            write(store, packet)
+        if store.path == sidecar:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Sidecar, "write", killed)
+        library.export(**options)
+    assert library.labels() == {"oak.jpg": {THEIRS}}
+    library.export(**options)
+    assert library.files() == states[not undo]
+    library.export(**{} if undo else {"undo": True})
+    assert library.files() == states[undo]
+
+
+def test_the_command_uses_the_last_model_and_gives_the_steps(library, pictaxa_cli, tmp_path):
+    assert "only given labels" in pictaxa_cli("export", library.root, "--to", "xmp").err
+    library.model.save(tmp_path / "trees.model")
+    pictaxa_cli("tag", library.root, "--model", tmp_path / "trees.model")
+    ran = pictaxa_cli("export", library.root, "--to", "XMP", "--for", "lightroom", "--precision", "0.7")
+    assert [row["file"] for row in ran.rows] == ["maple.xmp", "oak.xmp"]
+    assert all(words in ran.err for words in ("last used", "1. Save its metadata first", "Add --embed"))
+    assert "Did you mean 'digikam'" in pictaxa_cli("export", library.root, "--to", "xmp", "--for", "digicam").err
+    assert "--undo has no meaning" in pictaxa_cli("export", library.root, "--to", "imageclef", "--undo").err
