@@ -24,7 +24,7 @@ EVERYDAY = (
     "person animal plant building food vehicle landscape street room furniture text sky water tool artwork sport "
     "clothes party mountain insect toy machine document pattern"
 )
-SLOPE, OFFSET = 114.0, -5.3
+SLOPE, OFFSET = 108.0, -5.1
 """Fitted by `benchmarks/words.py fit`, on training photos of MIRFLICKR."""
 
 
