@@ -12,6 +12,10 @@ from pictaxa.learning.links import log_softmax, logit, sigmoid, softmax
 from pictaxa.learning.step import State
 
 _LEAST_SCORE = 1e-26
+_TIMIDITY = 0.6
+"""Over the examples per label: the share by which the folds underrate the sharpness."""
+_DOUBT = 0.25
+"""Errors that are imagined beside those seen, as in Platt's targets, so that a clean run does not prove certainty."""
 _LEAST_SHARE_NAMED = 0.02
 
 
@@ -23,7 +27,11 @@ def fit_calibration(scores: np.ndarray, targets: Targets, folds: Folds, drawn: f
     """
     present, fair = targets.values == PRESENT, folds.fair(targets)
     presumed = np.array([label in targets.presumed for label in targets.labels])
-    sharpness = [_fit_sharpness(scores[:, c], present[:, c], fair[:, c], targets.observations) for c in targets.one_of]
+    sharpness = [
+        _fit_sharpness(scores[:, c], present[:, c], fair[:, c], targets.observations)
+        * _regained(present[:, c], fair[:, c])
+        for c in targets.one_of
+    ]
     free = targets.independent
     slope, offset, named = _fit_sigmoids(scores[:, free], present[:, free], fair[:, free], presumed[free])
     offset += np.log1p(-named * (1 - drawn) * presumed[free])
@@ -79,6 +87,12 @@ def _fit_sharpness(scores: np.ndarray, present: np.ndarray, fair: np.ndarray, ob
     return float(np.exp(minimize_scalar(loss, bounds=(-4, 9), method="bounded", options={"xatol": 0.005}).x))
 
 
+def _regained(present: np.ndarray, fair: np.ndarray) -> float:
+    """A held-out photo's own label lacks an example that the finished model has, so the folds are too timid."""
+    tested = (present & fair).sum(axis=0)
+    return 1 + _TIMIDITY * np.count_nonzero(tested) / max(int(tested.sum()), 1)
+
+
 def _fit_sigmoids(
     scores: np.ndarray, present: np.ndarray, fair: np.ndarray, presumed: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -96,7 +110,7 @@ def _fit_sigmoids(
     centre = (raw * counted).sum(axis=0) / cases
     spread = max(float((raw - centre)[counted].std()), 1e-6)
     x = (raw - centre) / spread
-    truth = np.where(present, (positives + 1) / (positives + 2), 1 / (negatives + 2))
+    truth = np.where(present, 1 - _DOUBT / (positives.sum() + 2), _DOUBT / (negatives.sum() + 2))
     scale = np.tile((positives + 4.0) ** -0.5, 3)
 
     def unpack(flat: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -36,6 +36,7 @@ class Judge:
             audit = audit._replace(settled=np.ones_like(audit.settled))
         self._audited = _Known(audit.prediction, audit.truth == PRESENT, ~audit.settled, np.ones(len(audit.truth)))
         self._observations = np.array([one.observations for one in model.summary.labels])
+        self._grouped = ~np.isin(np.arange(len(model.labels)), model.independent)
         self._presumed = np.isin(model.labels, list(targets.presumed))
         self.ancestors, self._below, self._group = _ancestry(model)
         """The labels that an unsure member of a one-of group can be backed off to, the narrowest first."""
@@ -48,7 +49,7 @@ class Judge:
         probabilities, proposed = _proposals(self.model, prediction.probabilities, said)
         status = np.full(said.shape, Status.NO, np.int8)
         rows, columns = np.nonzero(proposed)
-        sure = self._assurance(prediction.probabilities[rows, columns], prediction, rows) >= self.bars[columns]
+        sure = self._label_assurance(prediction, rows, columns) >= self.bars[columns]
         familiar = prediction.strangeness[rows] <= 1
         status[rows, columns] = np.where(familiar, np.where(sure, Status.SURE, Status.UNSURE), Status.UNKNOWN)
         status[said == PRESENT] = Status.GIVEN
@@ -69,10 +70,13 @@ class Judge:
         found = np.empty(len(self.model.labels))
         held_out, audited = self._evidence(self._held_out), self._evidence(self._audited)
         for columns in self._families:
-            within = [one.take(np.isin(one.label, columns)) for one in (held_out, audited)]
-            if self._presumed[columns[0]] and len(within[1].label):  # silence is no evidence beside real answers
-                within[0] = within[1]
-            found[columns] = bars(within[0], within[1], self._observations, self.precision)[columns]
+            checked = audited.take(np.isin(audited.label, columns))
+            # Beside real answers, silence is no evidence.
+            tested = held_out.take(
+                np.isin(held_out.label, columns) & (self.on_silence | ~self._presumed)[held_out.label]
+            )
+            tags = not self._grouped[columns[0]]
+            found[columns] = bars(tested, checked, self._observations, self.precision, tags=tags)[columns]
         return found
 
     @cached_property
@@ -122,7 +126,7 @@ class Judge:
             right = (known.present @ self._below)[rows, ancestors] > 0
             levels = self._assurance(probabilities, known.prediction, rows)
             evidence.append(Evidence(ancestors, levels, right, known.weight[rows]))
-        return bars(evidence[0], evidence[1], self._observations @ self._below, self.precision)
+        return bars(evidence[0], evidence[1], self._observations @ self._below, self.precision, tags=False)
 
     def _fallbacks(
         self, prediction: Prediction, status: np.ndarray, open_: np.ndarray
@@ -141,11 +145,16 @@ class Judge:
         prediction = known.prediction
         proposed = _proposals(self.model, prediction.probabilities, np.full(known.present.shape, UNSAID, np.int8))[1]
         rows, columns = np.nonzero(proposed & known.counted & (prediction.strangeness <= 1)[:, None])
-        levels = self._assurance(prediction.probabilities[rows, columns], prediction, rows)
+        levels = self._label_assurance(prediction, rows, columns)
         return Evidence(columns, levels, known.present[rows, columns], known.weight[rows])
 
-    def _assurance(self, probabilities: np.ndarray, prediction: Prediction, rows: np.ndarray) -> np.ndarray:
-        return assurance(probabilities, prediction.strangeness[rows] / self.model.familiarity["typical"])
+    def _label_assurance(self, prediction: Prediction, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        return self._assurance(prediction.probabilities[rows, columns], prediction, rows, self._grouped[columns])
+
+    def _assurance(
+        self, probabilities: np.ndarray, prediction: Prediction, rows: np.ndarray, in_group: np.ndarray | bool = True
+    ) -> np.ndarray:
+        return assurance(probabilities, prediction.strangeness[rows] / self.model.familiarity["typical"], in_group)
 
 
 def rows_of(

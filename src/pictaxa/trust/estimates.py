@@ -17,12 +17,13 @@ _TOGETHER = 0.4
 """The correlation between the errors on two photos of one observation."""
 _PER_SHIFT = 0.1
 """The standard deviation that is added when photos typically lie e times as far from the examples as expected."""
-_PER_SCARCITY = 0.12
-"""The same over the observations per label: a fold lacks some, so held-out figures say less of the whole model."""
+_PER_SCARCITY = {"one_of": 0.06, "many": 0.7}
+"""The same over the observations per label: few say little, least of all of how common a tag is."""
 _UNDER_PRESUMPTION = 0.12
 """The same where absences were presumed, and the share of labels that is missing had to be guessed."""
-_ALIEN = 1.5
-"""The strangeness beyond which a photo more likely than not has none of the labels."""
+_ALIEN, _FEW_LABELS = 1.5, 4
+"""The strangeness beyond which a photo more likely than not has none of the labels. Among many labels its
+probabilities show that by themselves; among a few, one of them is high all the same."""
 
 
 class Interval(NamedTuple):
@@ -38,8 +39,10 @@ def expected(
 ) -> Interval:
     """With no labels. `proposed` and `open_` are bool[n, labels]; `observations` is int[n], counted from 0."""
     chances = prediction.probabilities * open_
-    plausible = sigmoid(12 * (_ALIEN - prediction.strangeness))[:, None] if model.one_of else 1
-    hits, sizes = _parts(model, proposed, chances * plausible, chances)
+    right, alien = chances.copy(), sigmoid(12 * (prediction.strangeness - _ALIEN))[:, None]
+    for columns in model.one_of:
+        right[:, columns] *= 1 - alien * min(1, _FEW_LABELS / len(columns))
+    hits, sizes = _parts(model, proposed, right, chances)
     total = np.where(sizes.any(axis=0), sizes.sum(axis=0), np.nan)
     estimate = hits.sum(axis=0) / total
 
@@ -54,7 +57,9 @@ def expected(
     tested = np.append(taught, min(taught.sum(), model.summary.observations))
     uncertain = np.clip(estimate * (1 - estimate), 1 / (tested + 4), None) / (tested + 1)
     uncertain[-1] = max(uncertain[-1], _calibration_variance(model))
-    variance = chance + uncertain + _shift(model, prediction) ** 2 + (_PER_SCARCITY / np.median(taught)) ** 2
+    variance = (
+        chance + uncertain + _shift(model, prediction) ** 2 + (_PER_SCARCITY[model.kind] / np.median(taught)) ** 2
+    )
     if model.examples.targets.presumed:
         variance += _UNDER_PRESUMPTION**2
     reach = _DEVIATIONS * np.sqrt(variance)
