@@ -1,7 +1,7 @@
 """The object that users hold. Its verbs are the commands."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -16,7 +16,7 @@ from pictaxa.indexing.overview import overview
 from pictaxa.indexing.photos import Photos
 from pictaxa.labels.given import Given
 from pictaxa.labels.sources import NAMED_SOURCES, NoLabels
-from pictaxa.model import tagging
+from pictaxa.model import extending, tagging
 from pictaxa.model.evaluation import Evaluation, cross_validate, named_apart, score
 from pictaxa.model.examples import Lesson, gather
 from pictaxa.model.fitting import fit
@@ -58,9 +58,13 @@ class Collection:
         exclude: Names | None = None,
         encoding: str | None = None,
         scan: bool = True,
+        cluster: str | None = None,
     ) -> None:
         place = Path(catalog).expanduser() if catalog else None
-        self.folder = Folder(Path(folder).expanduser(), place, exclude=_names(exclude) or None, scans=scan)
+        self.folder = Folder(
+            Path(folder).expanduser(), place, exclude=_names(exclude) or None, scans=scan, cluster=cluster
+        )
+        self._cluster = cluster
         globs = None if unlabelled is None else tuple(filter(None, _names(unlabelled)))
         self._choice = LabelChoice(labels, vocabulary, facts, globs, one_of, observation, encoding)
 
@@ -109,16 +113,27 @@ class Collection:
         vocabulary: File | None = None,
         only: Names = (),
         skip: Names = (),
+        extend: Model | File | None = None,
         seed: int = 0,
     ) -> Model:
-        """A model of the labelled photos of this collection and of `others`. A later one corrects an earlier one."""
+        """A model of the labelled photos of this collection and of `others`. A later one corrects an earlier one.
+
+        With `extend`, they are added to that model's own examples, and its recipe is used.
+        """
         recipe, only, skip = Recipe.named(recipe), _names(only), _names(skip)
-        collections = [self, *(one if isinstance(one, Collection) else Collection(one) for one in others)]
+        if extend and (only or skip):
+            raise PictaxaError("An extended model keeps all that it knew. Leave out `only` and `skip`.")
+        earlier = Model.load(extend) if extend else None
         self._choose(labels=labels, vocabulary=vocabulary, faces=only or None)
-        lessons = [one.lesson(detect=True) for one in collections]
-        model = fit(recipe, gather(recipe, lessons, only, skip).examples, seed)
-        for one in collections:
-            remember_model(one.folder, model)
+        with ExitStack() as stack:
+            collections = [self, *(stack.enter_context(self._other(one)) for one in others)]
+            lessons = [one.lesson(detect=True) for one in collections]
+            if earlier:
+                model = extending.extend(earlier, lessons, seed, edits=self.folder.labelling().edits)
+            else:
+                model = fit(recipe, gather(recipe, lessons, only, skip).examples, seed)
+            for one in collections:
+                remember_model(one.folder, model)
         return model
 
     def tag(
@@ -144,8 +159,8 @@ class Collection:
 
             return tag_by_words(word_list(words if isinstance(words, str) else list(words)), *self.lesson(), asked)
         if model is None:
-            teacher = self if examples is None else examples
-            model = (teacher if isinstance(teacher, Collection) else Collection(teacher)).learn(recipe=recipe)
+            with self._other(examples or self) as teacher:
+                model = teacher.learn(recipe=recipe)
             log.info(repr(model))
         model, photos, given = self._under(model)
         tags = tagging.tag(model, photos, given, asked)
@@ -238,11 +253,11 @@ class Collection:
             return Evaluation([score(model, lesson)])
         if train is None:
             return Evaluation(named_apart([cross_validate(one, lesson, seed) for one in recipes]))
-        teacher = train if isinstance(train, Collection) else Collection(train)
-        teacher.folder.update()
-        training = Lesson(*teacher.folder.unstored(teacher._like(choice, self.folder.root)))
-        models = (fit(one, gather(one, [training], thumbnails=False).examples, seed) for one in recipes)
-        return Evaluation(named_apart([score(one, lesson) for one in models]))
+        with self._other(train) as teacher:
+            teacher.folder.update()
+            training = Lesson(*teacher.folder.unstored(teacher._like(choice, self.folder.root)))
+            models = (fit(one, gather(one, [training], thumbnails=False).examples, seed) for one in recipes)
+            return Evaluation(named_apart([score(one, lesson) for one in models]))
 
     def review(
         self,
@@ -284,6 +299,10 @@ class Collection:
         """The photos and what people said of them, up to date: where every verb starts."""
         self._refresh(descriptors, detect=detect)
         return Lesson(self.folder.photos(), self.folder.given())
+
+    def _other(self, other: "Collection | File") -> "AbstractContextManager[Collection]":
+        """A collection that was given as a path is opened for the time of one verb."""
+        return nullcontext(other) if isinstance(other, Collection) else Collection(other, cluster=self._cluster)
 
     def _under(self, model: Model | File) -> tuple[Model, Photos, Given]:
         """The model, and the lesson without stand-in keywords that it does not know: they are about something else."""

@@ -1,6 +1,7 @@
 """The command line's contract: columns, formats, streams and exit statuses."""
 
 import json
+import shutil
 import subprocess
 import sys
 
@@ -57,6 +58,15 @@ def test_examples_need_no_model_file(tmp_path, quick, pictaxa_cli):
     new, examples = paint_loose(tmp_path / "new", PRIMARY), paint_folders(tmp_path / "examples", PRIMARY)
     rows = pictaxa_cli("tag", new, "--examples", examples, "--labels", "folders", "--recipe", quick, "--best").rows
     assert [row["label"] for row in rows] == [row["path"].split("-")[0] for row in rows] != []
+
+
+def test_a_model_is_extended_without_its_photos(tmp_path, model, pictaxa_cli):
+    shutil.rmtree(tmp_path / "examples")
+    assert (
+        pictaxa_cli("learn", paint_folders(tmp_path / "more", ["yellow"]), "--extend", model, "-o", model).status == 0
+    )
+    rows = pictaxa_cli("tag", paint_loose(tmp_path / "new", ["red", "yellow"], 1), "--model", model).rows
+    assert [row["label"] for row in rows] == ["red", "yellow"]
 
 
 def test_exclude_is_remembered_and_no_scan_sees_nothing_new(tmp_path, pictaxa_cli):

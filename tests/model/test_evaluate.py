@@ -32,7 +32,7 @@ def test_cross_validation_keeps_an_observation_together(tmp_path, quick):
     for colour, label in {"red": "a", "green": "a", "blue": "b", "yellow": "b"}.items():
         lines += [f"{paint(tmp_path / f'{colour}{number}.jpg', colour).name},{label},{colour}" for number in range(8)]
     (tmp_path / "grouped.csv").write_text("\n".join(lines))
-    (tmp_path / "loose.csv").write_text("\n".join(line.rpartition(",")[0] for line in lines))
+    (tmp_path / "loose.csv").write_text("\n".join([lines[0], *(f"{line} {at}" for at, line in enumerate(lines[1:]))]))
     assert Collection(tmp_path).evaluate(recipe=quick, labels=tmp_path / "loose.csv").overall["top1"] == 1
     assert Collection(tmp_path).evaluate(recipe=quick, labels=tmp_path / "grouped.csv").overall["top1"] < 0.7
 

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from pictaxa import Collection, Model, PictaxaError
+from pictaxa.descriptors.colour.color_histogram import ColorHistogram
 from pictaxa.model import archive
 from tests.painting import paint, paint_folders, paint_loose
 
@@ -57,8 +58,14 @@ def test_a_newer_format_asks_for_an_upgrade(saved):
         Model.load(saved[1])
 
 
-def test_another_version_of_a_descriptor_is_refused_by_name(saved):
-    rewrite(saved[1], lambda document: document.update(descriptors=['{"name":"color_histogram","version":99}']))
+def test_an_altered_model_is_refused(saved):
+    rewrite(saved[1], lambda document: document["labels"].reverse())
+    with pytest.raises(PictaxaError, match="checksum"):
+        Model.load(saved[1])
+
+
+def test_another_version_of_a_descriptor_is_refused_by_name(saved, monkeypatch):
+    monkeypatch.setattr(ColorHistogram, "version", 99)
     with pytest.raises(PictaxaError, match=r"color_histogram.*Upgrade"):
         Model.load(saved[1])
 

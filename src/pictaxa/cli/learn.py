@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import pictaxa
-from pictaxa.cli.shared import Only, Opening, Output, RecipeName, Seed, Skip, command, option
+from pictaxa.cli.shared import Only, Opening, Output, Seed, Skip, command, not_together, option
 from pictaxa.progress import log
 
 
@@ -16,7 +16,8 @@ def learn(
     folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="A later one corrects an earlier one.")],
     opened: Opening,
     output: Annotated[Path, option("The model file to write.", "--output", "-o", metavar="MODEL")],
-    recipe: RecipeName = "default",
+    recipe: Annotated[str | None, option("A recipe's name, or a TOML file. Default: default.", metavar="R")] = None,
+    extend: Annotated[Path | None, option("Add to what this model knows, with its recipe.", metavar="MODEL")] = None,
     only: Only = None,
     skip: Skip = None,
     seed: Seed = 0,
@@ -28,10 +29,14 @@ def learn(
     from pictaxa.labels.sources import NAMED_SOURCES
     from pictaxa.storage import check_writable
 
+    for name, value in {"recipe": recipe, "only": only, "skip": skip}.items():
+        not_together(extend=extend, **{name: value})
     check_writable(output)
     named = opened.labels if (opened.labels or "").casefold() in NAMED_SOURCES else None
     others = [opened(folder, catalog=None, labels=named, facts=None, vocabulary=None) for folder in folders[1:]]
-    model = opened(folders[0]).learn(*others, recipe=recipe, only=only or (), skip=skip or (), seed=seed)
+    model = opened(folders[0]).learn(
+        *others, recipe=recipe or "default", extend=extend, only=only or (), skip=skip or (), seed=seed
+    )
     model.save(output)
     log.info(f"{model!r}\nWrote {output}. Next: pictaxa tag FOLDER --model {output} -o tags.csv")
 

@@ -64,10 +64,15 @@ class Opening:
         str | None, option("What groups the photos of one individual. Remembered.", metavar="COLUMN|folder")
     ] = None
     encoding: Annotated[str | None, option("Of tables that are not UTF-8, such as cp1252.", metavar="NAME")] = None
+    cluster: Annotated[str | None, option("Read and encode on this Dask scheduler's workers.", metavar="ADDRESS")] = (
+        None
+    )
     _open: ExitStack = field(default_factory=ExitStack, init=False)
 
     def __call__(self, folder: Path, **overrides: Any) -> "Collection":
         """The collection in this folder, which is closed when the command ends."""
+        if not (self.no_scan or self.cluster or (self.catalog or folder / ".pictaxa").exists()):
+            start_workers()
         from pictaxa.collection import Collection
 
         options = {name: value for name, value in vars(self).items() if name not in ("no_scan", "_open")}
@@ -141,6 +146,13 @@ def _protect_inputs(arguments: dict[str, Any]) -> None:
             inputs += collection.remembered_files()
     if any(one and Path(one).is_file() and output.samefile(one) for one in inputs):
         raise PictaxaError(f"{output} is also read by this command, and would be lost. Give -o another name.")
+
+
+def start_workers() -> None:
+    """Photos are sure to be read, so a worker can load its libraries while this process loads its own."""
+    from pictaxa.indexing.work import warm_up
+
+    warm_up()
 
 
 def not_together(**given: object) -> None:

@@ -17,6 +17,7 @@ from pictaxa.cli.shared import (
     command,
     not_together,
     option,
+    start_workers,
 )
 from pictaxa.progress import log
 
@@ -75,6 +76,7 @@ def identify(
     precision: Precision = 0.95,
 ) -> None:
     """Rank the candidates for one subject, with the examples that look most alike."""
+    start_workers()
     candidates = pictaxa.identify(photos, model, top=top, each=each, precision=precision)
     show(candidates)
     if sheet:

@@ -28,7 +28,7 @@ def write(stream: IO[bytes], content: dict[str, Any]) -> None:
                 np.lib.format.write_array(member, np.asarray(array, order="C"), (1, 0), allow_pickle=False)
             return name
 
-        document = json.dumps({"format": FORMAT, **_flattened(content, store)}, indent=1)
+        document = json.dumps({"format": FORMAT, "checksum": digest(content), **_flattened(content, store)}, indent=1)
         archive.writestr(zipfile.ZipInfo(_DOCUMENT), document)
 
 
@@ -45,7 +45,10 @@ def reading(stream: IO[bytes], name: str) -> Iterator[dict[str, Any]]:
                     f"The model {name} was made by a newer pictaxa: it has format {found}, and this one reads up to "
                     f"{FORMAT}. Upgrade pictaxa, or learn the model again."
                 )
-            yield _restored(document, archive)
+            checksum, content = document.pop("checksum"), _restored(document, archive)
+            if checksum != digest(content):
+                raise ValueError("its checksum is wrong")
+            yield content
     except PictaxaError:
         raise
     except Exception as error:  # bytes from outside can fail in any of zipfile's, json's or numpy's ways
