@@ -204,7 +204,9 @@ def test_undo_keeps_what_was_added_since(library):
     library.export()
     rewrite(library.root / "oak.jpg.xmp", add={"subject": "Holiday", "TagsList": "Trips/Holiday"})
     rewrite(library.root / "maple.jpg.xmp", add={"subject": "Acer"})
-    library.export(undo=True)
+    for undo in (True, True, False, True):
+        library.export(**{"undo": True} if undo else {})
+        assert library.labels() == {"oak.jpg": {"Holiday"}}
     assert lists(library.root / "oak.jpg.xmp") == {"subject": ["Holiday"], "TagsList": ["Trips/Holiday"]}
     assert lists(library.root / "maple.jpg.xmp") == {"subject": ["Acer"]}
 
@@ -322,3 +324,11 @@ def test_the_command_uses_the_last_model_and_gives_the_steps(library, pictaxa_cl
     assert all(words in ran.err for words in ("last used", "1. Save its metadata first", "Add --embed"))
     assert "Did you mean 'digikam'" in pictaxa_cli("export", library.root, "--to", "xmp", "--for", "digicam").err
     assert "--undo has no meaning" in pictaxa_cli("export", library.root, "--to", "imageclef", "--undo").err
+
+
+def test_without_a_model_the_one_source_of_labels_is_found(library):
+    paint(library.root / OAK / "1.jpg", "red")
+    paint(library.root / WILLOW / "1.jpg", "blue")
+    assert {row.status for row in library.export()} == {"sure"}
+    library.export(undo=True)
+    assert [(row.path, row.status) for row in library.export(model=None, only=OAK)] == [(f"{OAK}/1.jpg", "given")]

@@ -184,7 +184,9 @@ def coco(reading):
 
 
 def test_coco_images_lack_what_was_not_annotated(coco):
-    statements = coco([{"image_id": 0, "category_id": 1}] * 2 + [{"image_id": 7, "category_id": 90}], seq_id="s")
+    statements = coco(
+        [{"image_id": 0, "category_id": 1, "area": float("nan")}] * 2 + [{"image_id": 7, "category_id": 90}], seq_id="s"
+    )
     assert names(statements) == {0: ["dog; hound"], 1: ["car"], 2: []}
     assert (statements.complete, statements.vocabulary.one_of) == ({0, 1, 2}, ())
     assert statements.vocabulary.parents == {"animal": None, "dog; hound": "animal", "car": None}

@@ -1,7 +1,7 @@
 """Tags and vectors as Parquet files, for pandas, Polars, DuckDB and R."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +41,7 @@ class VectorsAsParquet:
 
     def write(self, selection: Selection, output: Path | None) -> None:
         check_writable(output := needed(output, "vectors.parquet"))
+        selection = replace(selection, detects=False)
         arrow, descriptors = _arrow(), self._descriptors(selection)
         photos = selection.photos
         rows = photos.ensure(descriptors.values(), selection.rows)

@@ -1,6 +1,7 @@
 """What an export is to write: which photos, which labels, and how sure they must be."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +13,7 @@ from pictaxa.errors import PictaxaError
 from pictaxa.indexing.folder import Folder
 from pictaxa.indexing.photos import Photos
 from pictaxa.labels.given import Given
+from pictaxa.labels.sources import NoLabels
 from pictaxa.labels.vocabulary import Vocabulary
 from pictaxa.model.examples import Lesson
 from pictaxa.model.model import Model
@@ -37,11 +39,14 @@ class Accepted(NamedTuple):
 class Selection:
     """Each part is worked out when a format first asks for it, so a format checks its options before any long work."""
 
-    open_lesson: Callable[[], Lesson]
+    open_lesson: Callable[..., Lesson]
+    """`Collection.lesson`."""
     model_file: Model | str | Path | None = None
     asked: Tagging = Tagging()  # noqa: RUF009
     where: "str | Query | None" = None
     given_only: bool = False
+    detects: bool = True
+    """Whether to look for a source of labels. Where a model has been at work, folder names need not be labels."""
 
     def __post_init__(self) -> None:
         if self.given_only and self.model_file:
@@ -49,7 +54,12 @@ class Selection:
 
     @cached_property
     def _lesson(self) -> Lesson:
-        return self.open_lesson()
+        lesson = self.open_lesson()
+        folder = lesson.photos.folder
+        if self.detects and not (self.model_file or folder.labelling().chosen or _has_model(folder)):
+            with suppress(NoLabels):
+                return self.open_lesson(detect=True)
+        return lesson
 
     @property
     def photos(self) -> Photos:
@@ -126,3 +136,11 @@ class Selection:
     @cached_property
     def _whole_vocabulary(self) -> Vocabulary:
         return self.given.vocabulary.merged(self.model.vocabulary) if self.model else self.given.vocabulary
+
+
+def _has_model(folder: Folder) -> bool:
+    """One that cannot be read counts too, and stands in the way of no backup."""
+    try:
+        return last_model(folder) is not None
+    except PictaxaError:
+        return True

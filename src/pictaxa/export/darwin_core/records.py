@@ -4,11 +4,11 @@ import math
 import mimetypes
 import re
 from collections.abc import Iterator
+from importlib.metadata import version
 from itertools import chain
 from typing import Any
 from urllib.parse import quote
 
-import pictaxa
 from pictaxa.catalog.statements import FACTS, facts_of
 from pictaxa.export.darwin_core.occurrences import Occurrence
 from pictaxa.export.selection import Selection
@@ -19,6 +19,7 @@ from pictaxa.labels.tables.layout import heading_key
 BASES = ("HumanObservation", "MachineObservation", "PreservedSpecimen", "LivingSpecimen", "FossilSpecimen")
 
 _KM_PER_DEGREE = 111.2
+_KINGDOMS = ("Animalia", "Plantae", "Fungi", "Chromista", "Protozoa", "Bacteria", "Archaea")
 _PASSED_ON = {
     "recordedBy": ("recordedby", "collector", "observer", "author", "username"),
     "catalogNumber": ("catalognumber",),
@@ -37,6 +38,7 @@ class Records:
 
     def __init__(self, selection: Selection, basis: str, blur_km: float | None, media_url: str | None) -> None:
         self._selection, self._basis, self._blur_km, self._media_url = selection, basis, blur_km, media_url
+        self._version = version("pictaxa")
         self._listing = selection.photos.listing
         self._facts = {heading_key(name): name for name in self._listing.fact_names}
         self._species = species_among(list(selection.vocabulary))
@@ -51,6 +53,8 @@ class Records:
     def occurrence(self, one: Occurrence) -> dict[str, Any]:
         dates, places = zip(*map(self._event, one.rows), strict=True)
         passed = {term: self._first(one.rows, *facts) for term, facts in _PASSED_ON.items()}
+        if (top := self._selection.path_of(one.label)[0]) in _KINGDOMS:
+            passed["kingdom"] = top
         return {
             "occurrenceID": one.id,
             "basisOfRecord": self._basis,
@@ -93,7 +97,7 @@ class Records:
             by, status, remark = self._first(one.rows, "identifiedby"), "", ""
             by = "" if by.lower().startswith(MACHINE) else by  # a person has confirmed or corrected it since
         else:
-            by, status = f"{MACHINE} {pictaxa.__version__}", "unverified"
+            by, status = f"{MACHINE} {self._version}", "unverified"
             remark = f"Machine identification by {MACHINE}, with a probability of {one.probability:.3f}."
         return {"identifiedBy": by, "identificationVerificationStatus": status, "identificationRemarks": remark}
 

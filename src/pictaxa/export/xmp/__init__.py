@@ -1,6 +1,6 @@
 """Keywords in XMP, which Lightroom, digiKam, darktable and Immich read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pictaxa.errors import PictaxaError
@@ -30,6 +30,7 @@ class Xmp:
             raise PictaxaError("--undo takes keywords away, and --restore puts them back. Give one of the two.")
         if output:
             format_of(output, self.format)
+        selection = replace(selection, detects=not self.undo)
         with ExifTool() as exiftool:
             if self.embed:
                 exiftool.check()

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import msgspec
 import xxhash
 
+from pictaxa.catalog.written import Record
 from pictaxa.export.xmp.document import Document
 from pictaxa.photos.metadata import LabelPath
 from pictaxa.photos.note import Note, keys, leaf
@@ -33,10 +34,11 @@ def digest(path: LabelPath) -> str:
 
 
 class Editor:
-    """`given`, `guessed` and `deleted` may be read and changed through the methods; `finish` writes the note."""
+    """Keywords are added to the packet only by `finish`, which also writes the note."""
 
-    def __init__(self, document: Document, remembered: Note, loose: Sequence[LabelPath], *, new: bool) -> None:
-        """The packet's own note outranks the `remembered` one. A `new` packet is one that was not there."""
+    def __init__(self, document: Document, record: Record, *, new: bool) -> None:
+        """The packet's own note outranks the catalog's `record`. A `new` packet is one that was not there."""
+        remembered = record.note
         self._document, lists = document, document.packet.lists()
         self._faithful = document.packet.note is not None
         note = self._note = Note(new_packet=True) if new else document.packet.note or remembered
@@ -48,9 +50,10 @@ class Editor:
         self.present = {leaf(item) for items in lists.values() for item in items}
         """The `leaf` of every keyword that was in the packet."""
         known = set(map(leaf, note.keywords))
-        self.guessed += [path for path in loose if leaf(path) in self.present - known]
+        if record.pending:  # the write may have taken place, and another program's after it
+            self.guessed += [path for path in record.pending.note.guessed if leaf(path) in self.present - known]
         self._own = {*note.own}
-        self._own |= set(map(leaf, lists.get(short(FLAT), ()))).difference(*map(keys, self.keywords))
+        self._own |= set(map(leaf, lists.get(short(FLAT), ()))).difference(*map(keys, (*self.keywords, *record.loose)))
         self._copies = {name: list(items) for name, items in note.copies.items() if self._faithful or name in lists}
         self._new_fields = [name for name in note.new_fields if name in lists]
 
@@ -92,11 +95,11 @@ class Editor:
         parents = set(names[:-1]) - self._own if document.has(_DARKTABLE) else set()  # it lists each name of a path
         self._remove_keys(FLAT, {keys(path[-1]), names, *((name,) for name in parents)} - {(name,) for name in needed})
 
-    def leftovers(self, path: LabelPath) -> list[LabelPath]:
-        """Parents of a withdrawn keyword that have come into the flat field, from a program or from a person."""
+    def leftovers(self, names: Iterable[str]) -> list[LabelPath]:
+        """Those names of withdrawn guesses that have come into the flat field, from a program or from a person."""
         flat = set(map(leaf, self._document.items(FLAT))) - self._own
         flat.difference_update(*(keys(item) for name in KEYWORD_FIELDS[1:] for item in self._document.items(name)))
-        return [(name,) for name in path[:-1] if leaf(name) in flat]
+        return [(name,) for name in names if leaf(name) in flat]
 
     def finish(self, theirs: Sequence[LabelPath], nearby: Iterable[LabelPath], owner: str, *, undoing: bool) -> Note:
         """Bring the fields and the note in line with our keywords. Returns the note.

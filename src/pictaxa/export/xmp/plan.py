@@ -41,9 +41,10 @@ class Plan:
         """Raises SyntaxError for a packet that cannot be parsed."""
         self.packet, self.after = self.store.packet, self.before
         self._document = Document(BLANK if self.packet is None else self.packet)
-        pending = self.before.pending
-        self._remembered = pending.note if pending and pending.packet == _hash(self.packet) else self.before.note
-        self.editor = Editor(self._document, self._remembered, self.before.loose, new=self.packet is None)
+        self._known = self.before
+        if (pending := self.before.pending) and pending.packet == _hash(self.packet):
+            self._known = Record(pending.note, self.before.loose)
+        self.editor = Editor(self._document, self._known, new=self.packet is None)
         self.editor.keep_sole_copies(lambda: self._embedded)
         self._dropped_guesses: list[LabelPath] = []
 
@@ -51,7 +52,7 @@ class Plan:
     def meanwhile(self) -> Record:
         """What the catalog must hold while the file is replaced: it knows every guess, whichever file is there."""
         loose = dict.fromkeys(self.before.loose + self.after.loose + self.after.note.guessed)
-        return Record(self._remembered, tuple(loose), self.after.readers, Pending(_hash(self.packet), self.after.note))
+        return Record(self._known.note, tuple(loose), self.after.readers, Pending(_hash(self.packet), self.after.note))
 
     @property
     def is_news(self) -> bool:
@@ -98,8 +99,7 @@ class Plan:
         loose = [path for path in (*self.before.loose, *self._dropped_guesses) if path not in note.keywords]
         # Without a reader the photo has gone, and the catalog keeps its keywords as they were last read.
         left = [path for path in loose if not self.place.readers or leaf(path) in self._embedded]
-        left += [parent for path in self._dropped_guesses for parent in editor.leftovers(path)]
-        left += [path for path in self.before.loose if len(path) == 1 and editor.leftovers((*path, ""))]
+        left += editor.leftovers(name for path in loose for name in path)
         self.after = Record(note, tuple(dict.fromkeys(left)), tuple(map(os.fsencode, self.place.readers)))
 
     @cached_property

@@ -4,6 +4,8 @@ from typing import Literal, NamedTuple
 
 from pictaxa.errors import PictaxaError, did_you_mean
 
+_AGAIN = "If you had not done so before, export again: with --restore, if saving has wiped the new keywords."
+
 
 class Program(NamedTuple):
     name: str
@@ -14,7 +16,7 @@ class Program(NamedTuple):
     read: str
 
     def steps(self, *, written: bool) -> str:
-        export = "Export again, if it had anything to save." if written else "Export without --dry-run."
+        export = _AGAIN if written else "Export without --dry-run."
         return f"Steps for {self.name}:\n  1. {self.save}\n  2. {export}\n  3. {self.read}"
 
 
@@ -22,8 +24,7 @@ PROGRAMS = {
     "lightroom": Program(
         "Lightroom Classic",
         "stem",
-        "Save its metadata first: select the photos and choose Metadata > Save Metadata to Files. If it asks whether "
-        "to overwrite changes from another program, agree, and add --restore to the next step.",
+        "Save its metadata first: select the photos and choose Metadata > Save Metadata to Files.",
         "With the photos selected, choose Metadata > Read Metadata from Files.",
     ),
     "digikam": Program(
@@ -36,8 +37,8 @@ PROGRAMS = {
     "darktable": Program(
         "darktable",
         "full",
-        "Save its metadata first: select the photos and press 'write sidecar files' under history stack, and add "
-        "--restore to the next step. In preferences > storage, turn on 'look for updated XMP files on startup'. Quit.",
+        "Save its metadata first: select the photos and press 'write sidecar files' under history stack. "
+        "In preferences > storage, turn on 'look for updated XMP files on startup'. Quit.",
         "Start darktable, and keep the XMP edits of the files that it lists. Otherwise it overwrites them.",
     ),
     "immich": Program(

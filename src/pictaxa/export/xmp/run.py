@@ -89,12 +89,8 @@ class Run:
             self._load()
             pending = iter(photos)
             while chunk := list(islice(pending, _PHOTOS_PER_COMMIT)):
-                taken: dict[str, Plan] = {}
-                for plan in (plan for photo in chunk for plan in plans(photo)):
-                    # Of photos that share a sidecar, the one that we remember writing it for speaks.
-                    if plan.place.path not in taken or plan.before:
-                        taken[plan.place.path] = plan
-                self._carry_out(list(taken.values()))
+                by_place = {plan.place.path: plan for photo in chunk for plan in plans(photo)}
+                self._carry_out(list(by_place.values()))
                 advance(len(chunk))
         self._report()
 
@@ -121,12 +117,18 @@ class Run:
                 chosen |= {place.path: place for place in found}
         plans = []
         for place in ({place.path: place for place in more} | chosen).values():
+            writers = self._photos_at.get(place.path, ())
+            if photo not in writers and any(file.photo in writers for file in self._readers(place)):
+                continue  # a shared sidecar is left to the photo for which we wrote it
             with self._skipping(place.path):
                 path = self._root / place.path
                 store = Sidecar(path) if place.is_sidecar else Embedded(path, self._exiftool)
                 where, whose = origin = self._origin(photo, place)
                 plans.append(Plan(self._root, photo, place, store, self._records[whose].get(where, Record()), origin))
         return plans
+
+    def _readers(self, place: Place) -> list[KnownFile]:
+        return [self._files[path] for path in place.readers if path in self._files]
 
     def _origin(self, photo: int, place: Place) -> tuple[str, int]:
         """The place and photo under which a packet is on record, since photos are edited in place, and moved."""
@@ -149,7 +151,7 @@ class Run:
         self._tally["deleted"] += sum(digest(path) in deleted for path in wish.keywords)
         ours = {leaf(path) for plan in plans for path in plan.editor.keywords}
         for plan in plans:
-            readers = [self._files[path] for path in plan.place.readers if path in self._files]
+            readers = self._readers(plan.place)
             nearby = _keywords(readers, ours)
             theirs = _keywords([file for file in readers if file.photo == plan.photo], ours)
             plan.follow_deletions(deleted)
@@ -183,7 +185,7 @@ class Run:
             written.store(self._catalog, rows)
 
     def _note(self, plan: Plan) -> None:
-        readers = [path for path in plan.place.readers if path in self._files and self._files[path].photo == plan.photo]
+        readers = [file.path for file in self._readers(plan.place) if file.photo == plan.photo]
         photo = display(min(readers, key=is_raw, default=""))
         self._tally["files"] += 1
         for change, path, status in plan.changes:

@@ -1,6 +1,7 @@
 """Reading and replacing a packet where it lives: in a sidecar, or inside a photo's file."""
 
 import os
+import re
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
@@ -79,7 +80,7 @@ class Embedded(Sidecar):
     def write(self, packet: bytes | None) -> None:
         copy = self._exiftool.fetch(self.path)
         try:
-            if _picture(copy) != _picture(self.path) or (_packet(copy) or b"").strip() != (packet or b"").strip():
+            if _picture(copy) != _picture(self.path) or _body(_packet(copy)) != _body(packet):
                 raise OSError("ExifTool would change more than its keywords")
             self._replace(lambda draft: shutil.copyfile(copy, draft))
         except UnreadablePhoto as error:
@@ -98,8 +99,13 @@ class Embedded(Sidecar):
 def _packet(photo: Path) -> bytes | None:
     packets = [packet for raw in embedded_texts(photo)[0] if (packet := raw.rstrip(b"\0"))]
     if len(packets) > 1 or any(b"HasExtendedXMP" in packet for packet in packets):
-        raise OSError("its XMP is in several parts, of which ExifTool would keep only one")
+        raise OSError("its XMP is in several parts, of which ExifTool would keep only one. Export it without --embed")
     return packets[0] if packets else None
+
+
+def _body(packet: bytes | None) -> bytes:
+    """Without the wrapper, which ExifTool adds where it lacks, and marks as read-only in a PNG file."""
+    return re.sub(rb"<\?xpacket[^>]*>", b"", packet or b"").strip()
 
 
 def _picture(path: Path) -> tuple[bytes, int]:
@@ -112,9 +118,7 @@ def _state(path: Path) -> tuple[int, ...]:
 
 
 def _take_over(old: Path, new: Path) -> None:
-    """The owner and the extended attributes, as far as the system allows. The time is now, so programs notice."""
-    with suppress(OSError, AttributeError):
-        os.chown(new, old.stat().st_uid, old.stat().st_gid)
+    """The extended attributes, as far as the system allows. The time is now, so that programs notice."""
     with suppress(OSError):
         shutil.copystat(old, new)
     os.utime(new)

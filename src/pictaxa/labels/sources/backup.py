@@ -1,7 +1,8 @@
-"""The table that `export --to labels` writes. Its names are taken letter for letter, and its tree as it is."""
+"""The table that `export --to labels` writes. No separator divides its names, and its tree stands as it is."""
 
 import json
 from collections import defaultdict
+from functools import cache
 
 import msgspec
 
@@ -9,8 +10,8 @@ from pictaxa.errors import PictaxaError
 from pictaxa.labels.claims import Claims, Saying
 from pictaxa.labels.tables.facts import table_facts
 from pictaxa.labels.tables.layout import Table, heading_key
-from pictaxa.labels.tree import check_size
-from pictaxa.labels.vocabulary import Vocabulary
+from pictaxa.labels.tree import check_size, tidy
+from pictaxa.labels.vocabulary import Vocabulary, label_key
 from pictaxa.photos.metadata import LabelPath
 
 COLUMNS = ("path", "label", "present", "parents", "one_of", "observation")
@@ -32,12 +33,18 @@ def claims_of(table: Table) -> Claims:
     headings = [table.heading(heading_key(name)) or "" for name in COLUMNS[1:5]]
     parents: dict[str, str | None] = {}
     groups: dict[str, str] = {}
+    spellings: dict[str, str] = {}
+
+    @cache
+    def known(name: str) -> str:
+        return spellings.setdefault(label_key(name), tidy(name))
+
     columns = (table.columns[heading] for heading in headings)
-    for file, number, label, mark, above, group in zip(table.files, table.numbers, *columns, strict=True):
+    for file, number, written, mark, above, group in zip(table.files, table.numbers, *columns, strict=True):
         if (present := _PRESENT.get(mark.lower())) is None:
             raise PictaxaError(f"{table.name}, row {number}: {mark!r} in the column 'present' must be 1 or 0.")
-        if label and label not in parents:
-            line = (*_parents(above), label)
+        if (label := known(written)) and label not in parents:
+            line = (*map(known, _parents(above)), label)
             check_size(table.name, len(parents), len(line))
             for parent, name in zip((None, *line), line, strict=False):
                 parents.setdefault(name, parent)

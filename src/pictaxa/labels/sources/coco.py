@@ -1,5 +1,6 @@
 """COCO JSON, with the additions of COCO Camera Traps and LVIS. An image has the categories of its annotations."""
 
+import re
 from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
@@ -20,6 +21,8 @@ from pictaxa.progress import count
 
 _Id = int | str
 _FACTS = ("observation", "taken", "location")
+_NOT_A_NUMBER = re.compile(r"([:,\[]\s*)(?:NaN|-?Infinity)(?=\s*[,\]}])")
+"""Python writes these for an area or a box, though JSON has no such words."""
 
 
 class _Image(msgspec.Struct):
@@ -104,8 +107,11 @@ def read(path: Path, reading: Reading) -> Claims:
 
 
 def _parsed(path: Path, reading: Reading) -> _Dataset:
+    text = read_text(path, reading.encoding, MOST_BYTES)
+    if "NaN" in text or "Infinity" in text:
+        text = _NOT_A_NUMBER.sub(r"\1null", text)
     try:
-        return msgspec.json.decode(read_text(path, reading.encoding, MOST_BYTES), type=_Dataset, strict=False)
+        return msgspec.json.decode(text, type=_Dataset, strict=False)
     except (msgspec.DecodeError, RecursionError) as error:
         raise PictaxaError(
             f"{display(str(path))} is no COCO file with images, annotations and categories: {error}. Export it again."

@@ -48,7 +48,9 @@ def claims_of(table: Table) -> Claims:
     claims.facts = table_facts(table, [one for one in table.columns if one != table.heading(*NAME_HEADINGS)])
     for file, *ids in zip(table.files, *(_column(table, key) for key in ID_HEADINGS), strict=True):
         if any(ids) and not table.heading("plant"):
-            claims.facts.setdefault(file.photo, {}).setdefault("observation", next(filter(None, ids)))
+            claims.facts.setdefault(file.photo, {}).setdefault(
+                "observation", next(filter(None, ids)).removesuffix(".0")
+            )
     return claims
 
 
