@@ -89,11 +89,12 @@ class Answers:
         return self.say({ids[name]: said for name in names})
 
     def table(self) -> Table:
-        """`path`, `label` and `present`, for each answer about a photo that is there."""
+        """A row for each answer about a photo that is there: its `path`, and the label under `label` or `absent`."""
         listing, said = self._folder.photos().listing, store.answers(self._folder.catalog)
         pairs = zip(listing.paths.tolist(), listing.photos.tolist(), strict=True)
-        rows = [(path, label, has) for path, photo in pairs for label, has in said.get(photo, {}).items()]
-        return Table.from_rows(("path", "label", "present"), rows)
+        stated = ((path, *answer) for path, photo in pairs for answer in said.get(photo, {}).items())
+        rows = [(path, label, "") if present else (path, "", label) for path, label, present in stated]
+        return Table.from_rows(("path", "label", "absent"), rows)
 
     def rename(self, label: str, name: str) -> Change:
         """Give a label a name that is free. A species whose genus changes moves to that genus."""

@@ -20,6 +20,8 @@ class Indexer(Background):
         self._due = self.scanning = True
         """While `scanning`, the catalog's list of files is in flux."""
         self.describing = False
+        self.rounds = 0
+        """How often it has come to an end."""
         self.sources: list[str] = []
         """If the folder has several sources of labels, those among which the user must choose."""
         self.note = ""
@@ -51,6 +53,7 @@ class Indexer(Background):
                 self.describing, self.scanning, self.progress = True, False, None
                 self._describe()
             finally:
+                self.rounds += 1
                 self.scanning = self.describing = False
                 self._folder.close()
 

@@ -31,14 +31,26 @@ class Learner(Background):
         self.knowledge: Knowledge | None = None
         self.version = 0
         """Rises with each new `knowledge`."""
-        self.proposed_for: str | None = None
-        self.finished_for: str | None = None
+        self._proposed_for: str | None = None
+        self._finished_for: str | None = None
         """The `Desk.stamp` of the labels for which the proposals, and the figures too, are up to date."""
+        self._rounds = 0
         self._resumed = self._counting = False
 
+    def behind(self, stamp: str | None) -> tuple[bool, bool]:
+        """Whether the proposals, and whether the figures, have yet to catch up with the indexer or these labels."""
+        new_photos = self._rounds != self._indexer.rounds
+        return new_photos or stamp != self._proposed_for, new_photos or stamp != self._finished_for
+
     def _turn(self) -> None:
-        if self._desk.unplugged and self._desk.scans:
-            return
+        if not (self._desk.unplugged and self._desk.scans):
+            rounds = self._indexer.rounds
+            try:
+                self._look()
+            finally:
+                self._rounds = rounds
+
+    def _look(self) -> None:
         with self._desk.folder() as folder:
             if not self._resumed:
                 self._resumed = True
@@ -48,7 +60,7 @@ class Learner(Background):
             now, stamp = self._seen(folder), self._desk.stamp(folder)
             if not self.knowledge and self._indexer.busy and now.described.sum() < ENOUGH_TO_START:
                 return
-            if stamp != self.finished_for or self._has_grown(now):
+            if stamp != self._finished_for or self._has_grown(now):
                 self._catch_up(folder, now, stamp)
 
     def _resume(self, folder: Folder) -> None:
@@ -73,7 +85,7 @@ class Learner(Background):
         return after >= max(2 * before, ENOUGH_TO_START) if self._indexer.busy else after != before
 
     def _catch_up(self, folder: Folder, now: Knowledge, stamp: str) -> None:
-        self.finished_for = self.trouble = None
+        self._finished_for = self.trouble = None
         given, photos = self._desk.given(folder), now.photos(folder)
         try:
             if not len(photos.rows) or not (self._desk.base or given.named):
@@ -81,12 +93,12 @@ class Learner(Background):
             else:
                 model = self._learn(now, Lesson(photos, given))
                 now = self._propose(folder, now, model, given)
-                self.proposed_for = stamp
+                self._proposed_for = stamp
                 self._count(folder, now, model, given)
         except Exception:
-            self.proposed_for = self.finished_for = stamp  # the same labels would only fail again
+            self._proposed_for = self._finished_for = stamp  # the same labels would only fail again
             raise
-        self.proposed_for = self.finished_for = stamp
+        self._proposed_for = self._finished_for = stamp
 
     def _learn(self, now: Knowledge, lesson: Lesson) -> Model:
         try:

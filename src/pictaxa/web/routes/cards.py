@@ -1,12 +1,15 @@
 """Photos as the page's grids show them."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
+from pictaxa.labels.given import Given
+from pictaxa.labels.targets import UNSAID
 from pictaxa.model.examples import Lesson
-from pictaxa.model.tags import NO_LABEL, STATUS_NAMES, Status, Tags
+from pictaxa.model.tags import NO_LABEL, STATUS_NAMES, Rows, Status, Tags
 from pictaxa.photos.scan import display
 
 Json = dict[str, Any]
@@ -24,10 +27,19 @@ def cards(lesson: Lesson, rows: np.ndarray, tags: Tags | None = None) -> list[Js
     if tags is not None:
         among = tags.rows.take(np.isin(tags.rows.photo, rows) & (tags.rows.status != Status.GIVEN))
         for row, card in zip(rows, found, strict=True):
-            own = among.take(among.photo == row)
-            names = [tags.labels[label] if label != NO_LABEL else "" for label in own.label]
-            if names and all(name in given.vocabulary for name in names if name):  # none has been renamed since
-                card["proposed"] = given.vocabulary.most_specific(filter(None, names))
-                card["probability"] = float(own.probability.min())
-                card["status"] = STATUS_NAMES[own.status.max()]
+            card |= _proposal(given, card["id"], among.take(among.photo == row), tags.labels)
     return found
+
+
+def _proposal(given: Given, photo: int, rows: Rows, labels: Sequence[str]) -> Json:
+    """Without what was answered or renamed since the tags were made. To propose no label is a proposal too."""
+    ids, names = np.array([photo]), np.array([*labels, ""], dtype=object)[rows.label]
+    known = np.array([name in given.vocabulary for name in names], bool)
+    stands = np.where(rows.label == NO_LABEL, ~given.labelled(ids), known & (given.values(ids, names)[0] == UNSAID))
+    if not stands.any():
+        return {}
+    return {
+        "proposed": given.vocabulary.most_specific(filter(None, names[stands])),
+        "probability": float(rows.probability[stands].min()),
+        "status": STATUS_NAMES[rows.status[stands].max()],
+    }

@@ -12,7 +12,6 @@ from pictaxa.errors import PictaxaError
 from pictaxa.model.evaluation import Evaluation, cross_validate
 from pictaxa.model.examples import Lesson
 from pictaxa.model.tagging import Tagging, tag
-from pictaxa.results import Table
 from pictaxa.web.session import Current, Session
 
 router = APIRouter(prefix="/downloads")
@@ -22,14 +21,10 @@ router = APIRouter(prefix="/downloads")
 def tags(session: Current) -> Response:
     if session.indexer.busy:
         raise PictaxaError("The photos are still being read, so some would have no tag. Try again afterwards.")
+    text = io.StringIO()
     with _whole(session) as lesson:
-        return _table(tag(session.desk.learn(lesson), *lesson, Tagging(session.desk.precision)))
-
-
-@router.get("/answers.csv")
-def answers(session: Current) -> Response:
-    with session.desk.folder() as folder:
-        return _table(session.desk.answers(folder).table())
+        tag(session.desk.learn(lesson), *lesson, Tagging(session.desk.precision)).write(text, "csv")
+    return _file(text.getvalue().encode())
 
 
 @router.get("/pictaxa.model")
@@ -58,12 +53,6 @@ def _whole(session: Session) -> Iterator[Lesson]:
         session.desk.require_drive()
     with session.desk.folder() as folder:
         yield Lesson(folder.photos(), session.desk.given(folder))
-
-
-def _table(table: Table) -> Response:
-    text = io.StringIO()
-    table.write(text, "csv")
-    return _file(text.getvalue().encode())
 
 
 def _file(content: bytes) -> Response:

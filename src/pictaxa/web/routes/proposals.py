@@ -1,12 +1,13 @@
 """What to show next: groups of look-alikes, and screenfuls of proposed labels."""
 
+from itertools import islice
 from typing import Annotated
 
 import numpy as np
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from pictaxa.labels.targets import UNSAID
+from pictaxa.indexing.photos import blocks
 from pictaxa.model.examples import Lesson
 from pictaxa.model.tags import Status, Tags
 from pictaxa.trust import look_alikes
@@ -49,30 +50,35 @@ def groups(session: Current) -> Json:
 def screen(asked: Screen, session: Current) -> Json:
     knowledge = session.knowledge
     with session.lesson(knowledge) as lesson:
+        tags, passed = knowledge.tags, asked.passed
         if asked.label is not None:
-            return {"photos": _of_label(knowledge, lesson, asked, asked.label)}
-        shown = _take(lesson, knowledge.queue, knowledge.proposals, asked.size, asked.passed)
-        if len(shown) < asked.size and (tags := knowledge.tags) is not None:
-            doubtful_first = tags.rows.photo[np.argsort(tags.rows.probability)]
-            passed = [*asked.passed, *(card["id"] for card in shown)]
-            shown += _take(lesson, doubtful_first, tags, asked.size - len(shown), passed)
-        return {"photos": shown}
+            rows, own = _of_label(knowledge, asked.label)
+            return {"photos": _open(lesson, rows, own, asked.size, passed)}
+        shown = _open(lesson, knowledge.queue, knowledge.proposals, asked.size, passed)
+        if len(shown) < asked.size and tags is not None:
+            open_ = tags.rows.take(tags.rows.status != Status.GIVEN)
+            passed = [*passed, *(card["id"] for card in shown)]
+            shown += _open(lesson, open_.photo[np.argsort(open_.probability)], tags, asked.size - len(shown), passed)
+    if knowledge.model and len(labels := knowledge.model.labels) == 1 and labels[0] in lesson.given.vocabulary:
+        for card in (
+            card for card in shown if not card["proposed"]
+        ):  # with nothing to tell it from, it proposes little
+            card |= {"proposed": labels, "probability": 1 - card["probability"], "status": "possible"}
+    return {"photos": shown}
 
 
-def _take(lesson: Lesson, rows: np.ndarray, tags: Tags | None, size: int, passed: list[int]) -> list[Json]:
-    """The first of `rows` that are still open."""
-    ids = lesson.photos.listing.photos[rows]
-    rows = lesson.photos.distinct(rows[~settled(lesson.given).labelled(ids) & ~np.isin(ids, passed)])
-    return [card for card in cards(lesson, rows[:size], tags) if "proposed" in card]
+def _open(lesson: Lesson, rows: np.ndarray, tags: Tags | None, size: int, passed: list[int]) -> list[Json]:
+    """The first of `rows` whose proposal still waits for an answer."""
+    photos = lesson.photos
+    rows = photos.distinct(rows[~np.isin(photos.listing.photos[rows], passed)])
+    found = (card for block in blocks(rows, 2 * size) for card in cards(lesson, block, tags) if "proposed" in card)
+    return list(islice(found, size))
 
 
-def _of_label(knowledge: Knowledge, lesson: Lesson, asked: Screen, label: str) -> list[Json]:
+def _of_label(knowledge: Knowledge, label: str) -> tuple[np.ndarray, Tags | None]:
+    """The rows for which a label is proposed, likeliest first, and tags that have no other label."""
     if (tags := knowledge.tags) is None or label not in tags.labels:
-        return []
+        return np.zeros(0, np.intp), None
     proposed = np.isin(tags.rows.status, (Status.SURE, Status.UNSURE))
     rows = tags.rows.take(proposed & (tags.rows.label == list(tags.labels).index(label)))
-    ids = knowledge.listing.photos[rows.photo]
-    rows = rows.take((lesson.given.values(ids, [label])[:, 0] == UNSAID) & ~np.isin(ids, asked.passed))
-    first = lesson.photos.distinct(rows.photo[np.argsort(-rows.probability, kind="stable")])[: asked.size]
-    shown = cards(lesson, first, Tags(rows, knowledge.listing.paths, tags.labels))
-    return [card for card in shown if "proposed" in card]
+    return rows.photo[np.argsort(-rows.probability, kind="stable")], Tags(rows, knowledge.listing.paths, tags.labels)

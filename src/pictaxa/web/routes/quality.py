@@ -15,6 +15,8 @@ from pictaxa.web.routes.cards import Json, cards
 from pictaxa.web.routes.proposals import MOST_SHOWN
 from pictaxa.web.session import Current
 
+MOST_DOUBTS = 1_000
+
 router = APIRouter()
 
 
@@ -30,7 +32,6 @@ def quality(session: Current) -> Json:
         audit, skipped = audit_of(model, *lesson), lesson.photos.folder.skipped()
     return {
         "summary": repr(model),
-        "advice": () if knowledge.trust is None else knowledge.trust.advice,
         "audited": len(audit.answered),
         "pending": len(audit.pending),
         "skipped": [{"path": one.path, "cause": one.cause} for one in skipped[:MOST_SHOWN]],
@@ -42,11 +43,11 @@ def quality(session: Current) -> Json:
 def doubted(session: Current) -> Json:
     knowledge = session.knowledge
     with session.lesson(knowledge) as lesson:
-        found = doubts(knowledge.required_model(), *lesson, top=MOST_SHOWN)
-        shown = cards(lesson, found.rows)
+        found = doubts(knowledge.required_model(), *lesson)
+        shown = cards(lesson, found.rows[:MOST_DOUBTS])
         answered = answers(lesson.photos.folder.catalog, [card["id"] for card in shown])
     first: dict[int, Json] = {}
-    for card, doubt in zip(shown, found, strict=True):
+    for card, doubt in zip(shown, found, strict=False):
         card |= {"label": doubt.label, "likelier": doubt.likelier, "probability": doubt.probability}
         first.setdefault(
             card["id"], card | {"answered": (doubt.label or doubt.likelier) in answered.get(card["id"], ())}
@@ -63,7 +64,9 @@ def audit(session: Current) -> Json:
         answered, pending = audit_of(model, *lesson)[:2]
         rows = np.asarray(pending[:MOST_SHOWN], np.intp)
         tags = tag(model, *lesson, Tagging(session.desk.precision), rows)
-        return {"photos": cards(lesson, rows, tags), "audited": len(answered), "pending": len(pending)}
+        shown = [{"proposed": (), "status": "no"} | card for card in cards(lesson, rows, tags)]
+    renamed = not all(label in lesson.given.vocabulary for label in model.labels)  # a new model is on its way
+    return {"photos": [] if renamed else shown, "audited": len(answered), "pending": len(pending)}
 
 
 @router.post("/audit/draw")

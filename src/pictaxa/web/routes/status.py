@@ -22,16 +22,18 @@ def status(session: Current) -> Json:
             stamp, source = desk.stamp(folder), folder.labelling().source
     except PictaxaError as error:
         unreachable = str(error)
+    indexing = indexer.busy
+    proposing, learning = learner.behind(stamp)
     progress = indexer.progress or learner.progress
     found = {
         "name": desk.name,
         "unreachable": unreachable,
         "trouble": _text(indexer.trouble),
         "unlearnable": _text(learner.trouble),
-        "indexing": indexer.busy,
+        "indexing": indexing,
         "progress": progress and progress._asdict(),
-        "proposing": learner.proposed_for != stamp,
-        "learning": learner.finished_for != stamp,
+        "proposing": proposing,
+        "learning": learning,
         "version": learner.version,
         "source": _text(source),
         "sources": list(map(_text, indexer.sources)),
@@ -51,13 +53,16 @@ def scan(session: Current) -> Json:
 
 
 def _figures(knowledge: Knowledge) -> Json:
+    """`model` is the number of labels that it was taught."""
     figures: Json = {"photos": len(knowledge.listing), "described": int(knowledge.described.sum())}
-    figures["model"] = knowledge.model is not None
+    if model := knowledge.model:
+        figures |= {"model": len(model.labels), "coordinates": "latitude" in model.examples.facts}
     if knowledge.tags is not None:
         rows = knowledge.tags.rows
         counts = np.bincount(rows.status[np.diff(rows.photo, prepend=-1) != 0], minlength=len(Status))
         figures["counts"] = {one.name.lower(): int(counts[one]) for one in Status}
-    if (trust := knowledge.trust) is not None and plain(trust.estimate) is not None:
+    trust = knowledge.trust
+    if trust is not None and plain(trust.estimate) is not None and (trust.audited or figures.get("model") != 1):
         interval = {"value": trust.estimate, "low": trust.low, "high": trust.high}
         figures["estimate"] = {"measure": trust.measure, "audited": trust.audited} | interval
     return figures

@@ -70,7 +70,6 @@ export class Grid {
     }
     this.list.append(...photos.map((photo) => this.#tiles.get(photo)));
     this.redraw(photos);
-    this.#lay();
   }
 
   redraw(photos = this.photos) {
@@ -83,6 +82,7 @@ export class Grid {
       fill(tile.querySelector(".caption"), caption);
       fill(tile.querySelector(".badge"), badge).hidden = !badge;
     }
+    this.#lay();
     this.#mark();
   }
 
@@ -177,9 +177,13 @@ export class Grid {
     this.list.style.gridTemplateColumns = `repeat(${columns}, ${width}px)`;
     this.list.style.gridAutoRows = `${height + this.chrome}px`;
     const tiles = [...this.#tiles.values()];
-    tiles.forEach((tile, at) => {
-      tile.classList.toggle("follows", at % columns > 0 && tile.dataset.run === tiles[at - 1].dataset.run);
-    });
+    let span = 0;
+    for (let at = tiles.length - 1; at >= 0; at -= 1) {
+      const follows = at % columns > 0 && tiles[at].dataset.run === tiles[at - 1].dataset.run;
+      tiles[at].classList.toggle("follows", follows);
+      tiles[at].style.setProperty("--span", ++span);
+      if (!follows) span = 0;
+    }
   }
 
   #retry() {

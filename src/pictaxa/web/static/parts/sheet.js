@@ -9,10 +9,11 @@ import { pickLabel } from "./picker.js";
 import { toast } from "./toast.js";
 
 const CHROME = 52; // a band and a caption
-const isStrange = (photo) => photo.status === "unknown";
-const runOf = (photo) => JSON.stringify(isStrange(photo) ? null : photo.proposed);
+const GUESSES = { unknown: "Like nothing taught", possible: "Only a guess" };
+const isGuess = (photo) => photo.status in GUESSES;
+const runOf = (photo) => JSON.stringify(isGuess(photo) ? null : photo.proposed);
 
-/** Subclasses have `fetch(size, passed)` and `nothingLeft()`. */
+/** Subclasses have `fetch(size, passed)` and `nothingLeft()`, and may have `shown(shareOfGuesses)`. */
 export class Sheet {
   path = "answers";
   passed = new Set();
@@ -27,14 +28,14 @@ export class Sheet {
 
   describe(photo) {
     const proposed = photo.proposed.length ? namesOf(photo.proposed) : "No label";
-    const guess = isStrange(photo) && photo.proposed.length > 0;
+    const guess = isGuess(photo) && photo.proposed.length > 0;
     return {
-      band: isStrange(photo) ? "Like nothing taught" : proposed,
+      band: isGuess(photo) ? GUESSES[photo.status] : proposed,
       run: runOf(photo),
       state: photo.status,
       caption: [
         el("span", {}, guess ? [namesOf(photo.proposed), "?"] : fileName(photo.path)),
-        !isStrange(photo) && el("b", {}, percent(photo.probability)),
+        !isGuess(photo) && photo.probability && el("b", {}, percent(photo.probability)),
       ],
     };
   }
@@ -64,9 +65,10 @@ export class Sheet {
       const [photos] = await Promise.all([this.fetch(this.grid.capacity, [...this.passed]), currentVocabulary()]);
       if (turn !== this.#turn) return;
       const runs = Map.groupBy(photos, runOf).values();
-      const order = (a, b) => isStrange(a[0]) - isStrange(b[0]) || b.length - a.length;
+      const order = (a, b) => isGuess(a[0]) - isGuess(b[0]) || b.length - a.length;
       const likeliest = (run) => run.sort((a, b) => b.probability - a.probability);
       this.grid.show([...runs].sort(order).flatMap(likeliest), this.nothingLeft());
+      this.shown?.(photos.filter(isGuess).length / photos.length);
       if (document.activeElement === document.body) this.grid.focus();
     } finally {
       if (turn === this.#turn) this.loading = false;
@@ -78,13 +80,13 @@ export class Sheet {
     return this.load();
   }
 
-  /** All that can be seen and has no answer yet, but for guesses about strange photos. */
+  /** All that can be seen and has no answer yet, but for mere guesses. */
   acceptAll() {
-    const open = this.grid.photos.filter((photo) => !photo.answer && !isStrange(photo));
+    const open = this.grid.photos.filter((photo) => !photo.answer && !isGuess(photo));
     const seen = open.filter((photo) => this.grid.shows(photo));
     if (seen.length) return this.accept(seen);
     if (open.length) toast("Photos that cannot be seen are not accepted.");
-    else if (this.grid.photos.some((photo) => !photo.answer)) toast("The rest are like nothing taught. Label each, or go on.");
+    else if (this.grid.photos.some((photo) => !photo.answer)) toast("The rest are only guesses. Accept or label each, or go on.");
   }
 
   accept(photos = this.grid.targets) {

@@ -4,7 +4,7 @@ import { get, post } from "../api.js";
 import { button, count, el, go, heading, message, number } from "../parts/dom.js";
 import { Sheet } from "../parts/sheet.js";
 import { status } from "../status.js";
-import { labelNamed } from "../vocabulary.js";
+import { labelNamed, namesOf } from "../vocabulary.js";
 
 export const DRAWN = 50;
 
@@ -32,7 +32,12 @@ export class Audit extends Sheet {
     const { photos, audited, pending } = status.model ? await get("audit") : { photos: [], audited: 0, pending: 0 };
     Object.assign(this, { audited, pending });
     this.left.textContent = pending ? `${number(audited)} done, ${number(pending)} to go` : "";
-    return photos.filter((photo) => photo.proposed).slice(0, size);
+    return photos.slice(0, size);
+  }
+
+  describe(photo) {
+    const further = photo.given.length > 0 && !photo.proposed.length;
+    return { ...super.describe(photo), ...(further && { band: ["Only ", namesOf(photo.given)], run: photo.id }) };
   }
 
   /** Tags are put right on the tile first, and then accepted together. */

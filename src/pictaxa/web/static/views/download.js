@@ -4,6 +4,8 @@ import { download } from "../api.js";
 import { button, el, heading } from "../parts/dom.js";
 import { status } from "../status.js";
 
+export const REPORT = "How each label did on labelled photos that were held out, as one page to keep or share.";
+
 export const card = (title, text, ...more) => el("article", {}, el("h2", {}, title), el("p", {}, text), more);
 
 /** The file is named after the folder. */
@@ -22,13 +24,14 @@ export class Download {
   constructor() {
     const tags = downloadButton("tags.csv", "Download the tags", "primary");
     const model = downloadButton("pictaxa.model", "Download the model", "primary");
-    const answers = downloadButton("answers.csv", "Download the answers");
+    const report = downloadButton("report.html", "Download the report");
     this.actions = [
       { key: "t", run: () => tags.click(), help: "Download the tags" },
       { key: "m", run: () => model.click(), help: "Download the model" },
-      { key: "a", run: () => answers.click(), help: "Download the answers" },
+      { key: "r", run: () => report.click(), help: "Download the report" },
     ];
     const learned = status.extending ? "All that the given model knew, and your answers." : "All that you have taught.";
+    this.places = el("span");
     const command = (text, line) => [el("p", {}, text), el("pre", {}, line)];
     this.element = el(
       "section",
@@ -38,8 +41,8 @@ export class Download {
         "div",
         { className: "cards" },
         card("Tags", "A table of every photo with its label, the probability, and whether it is sure. Any spreadsheet opens it.", tags),
-        card("Model", `${learned} It labels other folders too. It holds a small picture of each example, but no paths.`, model),
-        card("Answers", "A table of just what you said of each photo, with no guesses.", answers),
+        card("Model", [learned, " It labels other folders too. It holds a small picture of each example", this.places], model),
+        card("Report", REPORT, report),
         el(
           "article",
           { className: "wide" },
@@ -51,5 +54,11 @@ export class Download {
     );
   }
 
-  enter() {}
+  enter() {
+    this.update();
+  }
+
+  update() {
+    this.places.textContent = status.coordinates ? ", and where it was taken. Share it with care." : ".";
+  }
 }

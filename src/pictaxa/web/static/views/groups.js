@@ -34,7 +34,8 @@ export class Groups {
     this.grid = new Grid({ label: "Look-alikes", describe, click, open: () => this.open(), chrome: CHROME });
     this.kind = el("div");
     this.covers = el("div", { className: "covers", role: "group", ariaLabel: "Groups" });
-    const top = heading("These look alike", "Click the odd ones to leave them out, then name the rest.", this.kind);
+    this.hint = el("span");
+    const top = heading("These look alike", this.hint, this.kind);
     this.element = el("section", {}, top, el("div", { className: "beside" }, this.covers, this.grid.element));
   }
 
@@ -75,6 +76,8 @@ export class Groups {
     const review = status.model && button("Review the proposals", () => go("review"), "primary");
     const none = message("No groups are left", "Each photo has a label, or a proposal that is sure.", review);
     this.grid.show(this.groups[this.at]?.photos.slice(0, this.grid.capacity) ?? [], none);
+    const [shown, size] = [this.grid.photos.length, this.groups[this.at]?.size];
+    fill(this.hint, shown < size && `The ${shown} most typical of ${number(size)}. `, size && "Click the odd ones, then name the rest.");
     if (!this.element.hidden && !document.querySelector("dialog[open]")) this.grid.focus();
   }
 

@@ -6,7 +6,18 @@ import { STATES, states } from "../parts/header.js";
 import { lookAgain } from "../parts/notices.js";
 import { status } from "../status.js";
 import { DRAWN, drawAudit } from "./audit.js";
-import { card, downloadButton } from "./download.js";
+import { REPORT, card, downloadButton } from "./download.js";
+
+const MANY_UNKNOWN = 0.2;
+
+function advice({ sure, unsure, unknown }) {
+  const line = (text, view, link) => el("p", { className: "advice" }, `${text} `, el("a", { href: `#${view}` }, link));
+  if (unknown > MANY_UNKNOWN * status.photos) {
+    return line(`${percent(unknown / status.photos)} of the photos are like nothing that was taught.`, "groups", "Name more groups");
+  }
+  const wanted = "No proposal can be sure yet. That takes more examples, of different individuals, or an audit.";
+  return unsure > 0 && !sure && line(wanted, "review", "Review more photos");
+}
 
 export class Quality {
   report = downloadButton("report.html", "Download the report");
@@ -35,7 +46,7 @@ export class Quality {
     const doubted = doubts.photos.length;
     fill(
       this.content,
-      this.overview(quality),
+      this.overview(),
       card(
         "Doubted labels",
         doubted ? `The model disagrees with the labels of ${count(doubted, "photo")}.` : "The model doubts none of your labels.",
@@ -48,7 +59,7 @@ export class Quality {
           : "Check some photos drawn at random, and the estimate becomes a measurement.",
         button(quality.pending ? `Go on: ${number(quality.pending)} left` : `Audit ${DRAWN} photos`, () => this.audit()),
       ),
-      card("Report", "How each label did on labelled photos that were held out, as one page to keep or share.", this.report),
+      card("Report", REPORT, this.report),
       el("article", { className: "wide" }, el("h2", {}, "The model"), el("p", {}, quality.summary.replaceAll("\n  ", " "))),
       quality.skips > 0 &&
         el(
@@ -64,10 +75,10 @@ export class Quality {
     return this.quality?.pending ? go("audit") : drawAudit();
   }
 
-  overview({ advice }) {
+  overview() {
     const { estimate, counts } = status;
     const legend = (state) => el("li", {}, el("span", { className: `dot ${state}` }), el("b", {}, number(counts[state])), ` ${STATES[state]}`);
-    const basis = estimate?.audited ? `from an audit of ${count(estimate.audited, "photo")}` : "without an audit";
+    const basis = estimate?.audited ? `from an audit of ${count(estimate.audited, "photo")}` : "if all photos are of kinds that were taught";
     return el(
       "article",
       { className: "wide overview" },
@@ -88,7 +99,7 @@ export class Quality {
           el("ul", {}, Object.keys(STATES).filter((state) => counts[state]).map(legend)),
           el("p", {}, `Sure proposals are right at least ${percent(status.precision)} of the time. Unknown photos are like nothing that was taught.`),
         ),
-      advice.map((sentence) => el("p", { className: "advice" }, sentence)),
+      counts && advice(counts),
     );
   }
 }

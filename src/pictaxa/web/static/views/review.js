@@ -27,9 +27,14 @@ export class Review extends Sheet {
 
   constructor() {
     const showing = button(WORTH, () => this.filter(), "choice");
-    const hint = "Correct or reject the wrong ones, then accept the rest.";
+    const hint = el("span");
     super("review", heading("Are these right?", hint, el("label", {}, "Show ", showing)));
-    this.showing = showing;
+    Object.assign(this, { showing, hint });
+  }
+
+  shown(guesses) {
+    const groups = ["The model knows too little of these. ", el("a", { href: "#groups" }, "Naming groups"), " is quicker."];
+    fill(this.hint, guesses > 0.5 ? groups : "Correct or reject the wrong ones, then accept the rest.");
   }
 
   async fetch(size, passed) {
@@ -69,6 +74,6 @@ export class Review extends Sheet {
     const again = this.passed.size > 0 && button("Look through the open ones again", () => this.startOver());
     const all = this.label !== null && button("Show something else", () => this.filter());
     const quality = button("See the quality", () => go("quality"), "primary");
-    return message("That was the last one", "", el("div", { className: "bar" }, quality, all, again));
+    return message("Nothing is left to review", "", el("div", { className: "bar" }, quality, all, again));
   }
 }
