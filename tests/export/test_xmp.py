@@ -1,5 +1,7 @@
+import errno
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -332,3 +334,18 @@ def test_without_a_model_the_one_source_of_labels_is_found(library):
     assert {row.status for row in library.export()} == {"sure"}
     library.export(undo=True)
     assert [(row.path, row.status) for row in library.export(model=None, only=OAK)] == [(f"{OAK}/1.jpg", "given")]
+
+
+def test_a_full_drive_fails_the_run_and_damages_nothing(library, sidecar, monkeypatch):
+    write_bytes = Path.write_bytes
+
+    def nearly_full(path, data):
+        write_bytes(path, data[:10] if b"by hand" in data else data)
+        if b"by hand" in data:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch, pytest.raises(PictaxaError, match="1 file could not be changed"):
+        patch.setattr(Path, "write_bytes", nearly_full)
+        library.export()
+    assert sidecar.read_text(encoding="utf-8") == FOREIGN
+    assert [row.path for row in library.export()] == ["oak.jpg"]

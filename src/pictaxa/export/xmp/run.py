@@ -18,7 +18,7 @@ from pictaxa.export.xmp.editing import digest
 from pictaxa.export.xmp.exiftool import ExifTool
 from pictaxa.export.xmp.places import Place, Places, is_sidecar
 from pictaxa.export.xmp.plan import Plan
-from pictaxa.export.xmp.stores import EMBEDDABLE, Embedded, Sidecar
+from pictaxa.export.xmp.stores import EMBEDDABLE, Changed, Embedded, Sidecar
 from pictaxa.export.xmp.wishes import Wish, Wishes, within
 from pictaxa.labels.statements import KnownFile
 from pictaxa.photos.merge import cause
@@ -33,7 +33,7 @@ _MOST_SKIPS_NAMED = 20
 
 
 class Run:
-    """A file that cannot be changed is a named skip. If that leaves nothing done, the run fails."""
+    """A file that cannot be changed is a named skip. The run fails if nothing is done, or if a drive fails."""
 
     def __init__(self, selection: Selection, exiftool: ExifTool, *, dry: bool) -> None:
         self._selection, self._exiftool, self._dry = selection, exiftool, dry
@@ -196,9 +196,10 @@ class Run:
     def _skipping(self, path: str) -> Iterator[None]:
         try:
             yield
-        except (OSError, SyntaxError, PictaxaError) as error:
+        except (OSError, SyntaxError, Changed, PictaxaError) as error:
+            self._tally["failed"] += isinstance(error, PictaxaError)
             if path not in self._skipped and len(self._skipped) < _MOST_SKIPS_NAMED:
-                reason = str(error) if isinstance(error, PictaxaError) else cause(error)
+                reason = cause(error) if isinstance(error, OSError | SyntaxError) else str(error)
                 log.warning(f"Left {display(path)} as it is: {reason.removesuffix('.')}.")
             self._skipped.add(path)
 
@@ -216,6 +217,8 @@ class Run:
             text += f" {skipped} could not be changed."
         if tally["deleted"]:
             text += f" Left out {count(tally['deleted'], 'keyword')} deleted since an export; --restore writes them."
+        if tally["failed"]:
+            raise PictaxaError(f"{text} Check that the drive is there and has room, and run this again.")
         log.info(text)
 
 

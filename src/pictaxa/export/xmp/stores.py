@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from pictaxa.errors import PictaxaError, UnreadablePhoto
+from pictaxa.errors import UnreadablePhoto
 from pictaxa.export.xmp.exiftool import ExifTool
 from pictaxa.photos.merge import contents
 from pictaxa.photos.read import embedded_texts, inspect
@@ -15,12 +15,18 @@ from pictaxa.photos.scan import Entry
 from pictaxa.storage import replacing
 
 EMBEDDABLE = (".jpg", ".jpeg", ".jpe", ".tif", ".tiff", ".png", ".dng")
-_CHANGED = "another program changed it meanwhile. Export again"
 _JPEG_SEGMENT = 65_000
 
 
+class Changed(Exception):
+    """Another program has written to the file since we read it."""
+
+    def __str__(self) -> str:
+        return "another program changed it meanwhile. Export again"
+
+
 class Sidecar:
-    """Failures are OSError, whose text gives the cause."""
+    """A file that does not suit raises OSError, whose text gives the cause. A drive that fails raises PictaxaError."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -40,7 +46,7 @@ class Sidecar:
         elif self._is_unchanged():
             self.path.unlink()
         else:
-            raise OSError(_CHANGED)
+            raise Changed
 
     def _read(self) -> bytes | None:
         if not os.path.lexists(self.path):
@@ -61,7 +67,7 @@ class Sidecar:
             if self.path.exists():
                 _take_over(self.path, draft)
             if not self._is_unchanged():
-                raise PictaxaError(_CHANGED)
+                raise Changed
 
 
 class Embedded(Sidecar):
