@@ -28,7 +28,8 @@ from pictaxa.model.recipe import Kind, Recipe
 
 MODELS = ("aveir-1", "aveir-2", "aveir-3", "aveir-4")
 PAPER = (*MODELS, "aveir-early", "aveir-late", "aveir-best1")
-OTHERS = ("dbis-1", "dbis-2", "dbis-3", "dbis-4", "fast", "best")
+OTHERS = {"flickr": ("fast", "best"), "scenes": ("fast", "best", "dbis-1", "dbis-2", "dbis-3", "dbis-4")}
+"""For the check of Q. The plant paper's recipes compare all pairs of photos, so they get the smaller set only."""
 Outcomes = dict[str, Outcome]
 
 
@@ -119,7 +120,8 @@ def print_fusions(studies: dict[str, Outcomes], classic_parts: Sequence[str]) ->
 
 
 def rank_correlation(outputs: Iterable[np.ndarray], aucs: Iterable[float]) -> float:
-    return spearmanr([carefulness(scores).log_q for scores in outputs], list(aucs)).statistic
+    indices = [carefulness(scores).log_q for scores in outputs]
+    return spearmanr(indices, list(aucs)).statistic if len(set(indices)) > 1 else np.nan
 
 
 def print_carefulness(studies: dict[str, Outcomes]) -> None:
@@ -147,13 +149,14 @@ def print_carefulness(studies: dict[str, Outcomes]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", nargs="+", default=["flickr", "scenes"])
-    parser.add_argument("--others", nargs="*", default=OTHERS, help="further recipes, for the check of Q")
+    parser.add_argument("--data", nargs="+", choices=OTHERS, default=list(OTHERS))
+    parser.add_argument("--others", nargs="*", help="these further recipes, rather than the usual ones")
     parser.add_argument("--images", type=Path, default=Path(__file__).parents[1] / "docs" / "images")
     asked = parser.parse_args()
-    names, (four, parts) = [*PAPER, "classic", "default", *asked.others], blends()
+    four, parts = blends()
     everything, studies = {}, {}
     for data in asked.data:
+        names = [*PAPER, "classic", "default", *(OTHERS[data] if asked.others is None else asked.others)]
         everything[data] = run(data, [*map(Recipe.named, names), four, *parts])
         studies[data] = {name: everything[data][name] for name in names}
         print(f"### `{data}`\n")
