@@ -257,3 +257,8 @@ def test_real_tables(data, known, name, photos, groups):
 def test_rows_left_empty_in_a_table_to_fill_in_say_nothing(table):
     found = table("path,label,guess,probability\na.jpg,Sea;Sun,Sea,0.5\nb.jpg,,Sun,0.4\n")
     assert (found.said, found.complete) == ({0: {"Sea": True, "Sun": True}}, {0})
+
+
+def test_verdicts_on_guesses_are_no_labels(table):
+    with pytest.raises(PictaxaError, match="--answers"):
+        table("path,guess,probability,label\na.jpg,Oak,0.6,OK\nb.jpg,Oak,0.5,Ash\n")
