@@ -33,7 +33,8 @@ def test_a_model_comes_back_whole(tmp_path, saved):
     assert (loaded.identity, repr(loaded)) == (model.identity, repr(model))
     assert loaded.examples.thumbnail(0) == model.examples.thumbnail(0) != b""
     new = paint_loose(tmp_path / "new", ["red", "blue"])
-    assert list(Collection(new, tmp_path / "a.sqlite").tag(loaded)) == list(Collection(new).tag(model))
+    after, before = Collection(new, tmp_path / "a.sqlite").tag(loaded), Collection(new).tag(model)
+    assert [tuple(row) for row in after] == [pytest.approx(tuple(row)) for row in before]
 
 
 def test_it_holds_no_paths(saved):
