@@ -17,6 +17,7 @@ import xxhash
 from pictaxa.catalog.database import Catalog
 from pictaxa.catalog.files import decode_metadata
 from pictaxa.catalog.statements import facts_of
+from pictaxa.catalog.written import Guesses
 from pictaxa.labels.facts import NUMERIC_FACTS, unknown_fact
 from pictaxa.photos.scan import display, is_raw
 
@@ -116,13 +117,13 @@ def _build(catalog: Catalog, layers: Sequence[Iterable[tuple[int, dict[str, str]
     photos = [row[1] for row in rows]
 
     facts: dict[str, list[Any]] = defaultdict(lambda: [None] * len(rows))
-    fields = [(name, facts[name]) for name in _FIELDS]
+    fields, guesses = [(name, facts[name]) for name in _FIELDS], Guesses(catalog)
     for at, row in enumerate(rows):
         metadata = decode_metadata(row[3])
         for name, column in fields:
             column[at] = getattr(metadata, name)
-        if metadata.keywords:
-            facts["keywords"][at] = ";".join(dict.fromkeys(chain(*metadata.keywords)))
+        if keywords := metadata.keywords and guesses.sifted(row[1], os.fsdecode(row[0]), metadata.keywords):
+            facts["keywords"][at] = ";".join(dict.fromkeys(chain(*keywords)))
         for name, value in metadata.facts.items():
             facts[name][at] = value
     _lay_over(facts, photos, chain(*layers))

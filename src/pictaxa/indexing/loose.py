@@ -34,10 +34,14 @@ class Loose(Folder):
             found.entries.append(one._replace(path=path.as_posix(), sidecars=sidecars))
         with self.updating() as update:
             update.follow(found, descriptors)
+        self._refuse_if_none_is_left()
+        photos = self.photos()
+        photos.ensure(descriptors, photos.rows)  # those of RAW files are still to come
+        self._refuse_if_none_is_left()
+        self.report_skips()
+        return photos
+
+    def _refuse_if_none_is_left(self) -> None:
         if len(skips := self.skipped()) == len(set(self._paths)):
             causes = some([f"{skip.path} ({skip.cause})" for skip in skips]) or "any photo, since none was named"
             raise PictaxaError(f"Cannot read {causes}. Give the path of a photo.")
-        self.report_skips()
-        photos = self.photos()
-        photos.ensure(descriptors, photos.rows)
-        return photos

@@ -192,8 +192,7 @@ _resting_lock = threading.Lock()
 @contextmanager
 def local_workers(threads: int | None = None) -> Iterator[Workers]:
     """A thread for each core, or as many as PICTAXA_WORKERS says. With 0, jobs run in this process."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    if not (threads := _number("PICTAXA_WORKERS", cores) if threads is None else threads):
+    if not (threads := _number("PICTAXA_WORKERS", _cores()) if threads is None else threads):
         yield Workers()
         return
     settings = {name: value for name, value in os.environ.items() if name.startswith(("PICTAXA_", "XDG_", "HF_"))}
@@ -232,6 +231,15 @@ def _dismiss(workers: LocalWorkers) -> None:
     if resting:
         resting[1].cancel()
         workers.stop()
+
+
+def _cores() -> int:
+    """A container sees all cores of its host, but may have the time of only a few."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with suppress(OSError, ValueError):  # the quota is `max` where there is none
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+        cores = min(cores, -(-quota // period))
+    return cores
 
 
 def _number(variable: str, default: int) -> int:
