@@ -109,6 +109,35 @@ def test_from_no_labels_to_a_model(tmp_path, quick, pictaxa_cli):
     assert len(Collection(folder).learn(recipe=quick).one_of) == 1
 
 
+def test_ok_beside_a_further_label_keeps_the_guess(tmp_path):
+    photos, table = Collection(paint_loose(tmp_path / "new", ["red"])), tmp_path / "a.csv"
+    table.write_text("path,guess,label\nred-0.jpg,rose,OK; garden\nred-1.jpg,rose;garden,no\n")
+    with pytest.raises(PictaxaError, match="row 3: 'no' is unclear"):
+        photos.answer(table)
+    table.write_text(table.read_text().replace(",no", ",no; garden"))
+    photos.answer(table)
+    assert [set(labels.split(";")) for labels in photos.list()["labels"]] == [{"rose", "garden"}, {"garden"}]
+
+
+def test_a_filled_in_table_is_not_overwritten(tmp_path, model, pictaxa_cli):
+    asking = ("next", paint_loose(tmp_path / "new", PRIMARY), "--model", model)
+    table = tmp_path / "next.csv"
+    assert pictaxa_cli(*asking, "-o", table).status == pictaxa_cli(*asking, "-o", table).status == 0
+    before = filled_in(table, pictaxa_cli(*asking).rows, colour_of).read_text()
+    assert "holds answers" in pictaxa_cli(*asking, "-o", table).err
+    assert table.read_text() == before
+
+
+def test_a_sure_genus_follows_the_unsure_species(tmp_path, quick):
+    folders = {"Quercus ilex": "red", "Quercus robur": "red", "Acer campestre": "green", "Pinus nigra": "blue"}
+    model = Collection(paint_folders(tmp_path / "train", folders, count=20)).learn(recipe=quick)
+    photos = Collection(paint_loose(tmp_path / "new", ["red"], 20))
+    tags = list(photos.tag(model))
+    before = [tags[at - 1] for at, row in enumerate(tags) if (row.label, row.status) == ("Quercus", "sure")]
+    assert {(row.label.split()[0], row.status) for row in before} == {("Quercus", "unsure")}
+    assert "Quercus" not in photos.tag(model, best=True)["label"]
+
+
 def test_next_asks_first_about_what_was_never_taught(tmp_path, model):
     photos = Collection(paint_loose(paint_loose(tmp_path, PRIMARY, 10), ["grey", "yellow"], 5))
     assert {path.partition("-")[0] for path in photos.next(model, top=2)["path"]} == {"grey", "yellow"}

@@ -16,7 +16,6 @@ from pictaxa.cli.shared import (
     not_together,
     option,
 )
-from pictaxa.errors import PictaxaError
 from pictaxa.progress import count, log
 
 OwnRecipe = Annotated[str | None, option("The recipe to learn with, if there is no model.", metavar="R")]
@@ -43,7 +42,7 @@ def trust(
     Without --model, it learns from the folder's own labelled photos. Piped output is JSON.
     """
     not_together(model=model, recipe=recipe)
-    _keep(answers, show)
+    _spare_answers(show)
     photos = opened(folder)
     if answers:
         photos.answer(answers, model)
@@ -86,7 +85,7 @@ def next_photos(
     With no labels yet, each row is the most typical photo of a group of look-alikes.
     """
     not_together(model=model, recipe=recipe)
-    _keep(answers, show)
+    _spare_answers(show)
     photos = opened(folder)
     if answers:
         photos.answer(answers, model)
@@ -94,10 +93,11 @@ def next_photos(
     _explain(len(table), "next")
 
 
-def _keep(answers: Path | None, show: Output) -> None:
-    """A row that matched no photo is not stored, so the table that has it must survive."""
-    if answers and show.output and answers.resolve() == show.output.resolve():
-        raise PictaxaError(f"-o would overwrite the answers in {answers}. Give it another name.")
+def _spare_answers(show: Output) -> None:
+    if show.output:
+        from pictaxa.trust import check_replaceable
+
+        check_replaceable(show.output)
 
 
 def _explain(rows: int, name: str, first: str = "") -> None:

@@ -16,13 +16,13 @@ _TINY = 1e-9
 
 
 def fit_familiarity(
-    descriptor: Descriptor, column: Column, targets: Targets, probabilities: np.ndarray, tested: np.ndarray
+    descriptor: Descriptor, column: Column, targets: Targets, probabilities: np.ndarray, fair: np.ndarray
 ) -> tuple[State, np.ndarray]:
     """The state, and each example's strangeness beside the other observations.
 
-    `probabilities` are the held-out ones, and `tested` is bool[n]: the examples that stand for new photos.
+    `probabilities` are the held-out ones. The examples that are `fair` tests stand for new photos.
     """
-    observations = targets.observations
+    observations, tested = targets.observations, np.count_nonzero(fair, axis=1) > 0
     rows = _spread(targets)[: np.clip(_KEPT_PER_LABEL * len(targets.labels), _KEPT, _MOST_KEPT)]
     kept, nearest = column[rows], np.empty(len(column), np.float32)
     for block in blocks(np.arange(len(column))):

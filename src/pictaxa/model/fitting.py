@@ -33,7 +33,7 @@ def fit(recipe: Recipe, examples: Examples, seed: int = 0) -> Model:
             "will truly have it, so the held-out figures are too low.",
         )
     likeness, fair = step.first_descriptors(state)[0], folds.fair(targets)
-    familiarity, strange = fit_familiarity(likeness, batch.column(likeness), targets, probabilities, fair.any(axis=1))
+    familiarity, strange = fit_familiarity(likeness, batch.column(likeness), targets, probabilities, fair)
     return Model(
         recipe,
         kind,

@@ -26,8 +26,10 @@ _PICKED = 7.0
 _CLEAREST, _SMALL_SET = 0.75, 200
 """A small set also lacks most of what a tag is not. So a proposal must be clearer than this share of the tag's own
 examples; the share falls once there are more right proposals than a small set has."""
-_LIKELY, _BEYOND_DOUBT = 0.5, 1.3
-"""Standard deviations by which an audit must beat the precision: to waive those margins, and to go below the start."""
+_UNTYPED = 1.3
+"""In log-odds: the margin that remains for a tag after an audit. Who typed other keywords may have meant to omit it."""
+_BEYOND_DOUBT = 2.3
+"""Standard deviations, by which an audit must beat the precision to take a bar below its start."""
 
 
 class Evidence(NamedTuple):
@@ -71,7 +73,7 @@ def bars(
         found = np.maximum(start + _PICKED * np.maximum(observations, 1) ** -0.5, _clearest(right, len(observations)))
     else:
         found = start + rarity
-    by_audit = min(max(start, _vouched(audited, allowed, _LIKELY)), _vouched(audited, allowed, _BEYOND_DOUBT))
+    by_audit = min(max(start + _UNTYPED * tags, _vouched(audited, allowed)), _vouched(audited, allowed, _BEYOND_DOUBT))
     return _raised(np.minimum(_raised(found, held_out, allowed), by_audit + rarity), audited, allowed)
 
 

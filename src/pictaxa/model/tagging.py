@@ -56,7 +56,14 @@ def tag(model: Model, photos: Photos, given: Given, asked: Tagging, rows: np.nda
             stated = stated.take(stated.label >= len(model.labels))
         part = Rows.join([found, stated, broader])
         parts.append(part._replace(photo=rows[part.photo]))
-    return Tags(Rows.join(parts), photos.listing.paths, labels, best=asked.best, advice=judge.advice())
+    return Tags(
+        Rows.join(parts),
+        photos.listing.paths,
+        labels,
+        best=asked.best,
+        advice=judge.advice(),
+        broader=ancestors.tolist(),
+    )
 
 
 def pooled(prediction: Prediction, observations: np.ndarray) -> Prediction:

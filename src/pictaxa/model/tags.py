@@ -48,13 +48,29 @@ class Rows(NamedTuple):
 
 
 class Tags(Table):
-    """`path`, `label`, `probability` and `status`, by path, with each photo's most certain row first."""
+    """`path`, `label`, `probability` and `status`, by path, with each photo's most certain row first.
+
+    A row that backs off to a broader label follows the guess that it backs off from.
+    """
 
     def __init__(
-        self, rows: Rows, paths: np.ndarray, labels: Sequence[str], *, best: bool = False, advice: Sequence[str] = ()
+        self,
+        rows: Rows,
+        paths: np.ndarray,
+        labels: Sequence[str],
+        *,
+        best: bool = False,
+        advice: Sequence[str] = (),
+        broader: Sequence[int] = (),
     ) -> None:
-        """With `best`, each photo keeps only its first row. `advice` says what would make more rows sure."""
-        rows = rows.take(np.lexsort((-rows.probability, rows.status, rows.photo)))
+        """With `best`, each photo keeps only its first row. `advice` says what would make more rows sure.
+
+        `broader` are the positions of the labels that are proposed only by backing off.
+        """
+        backed_off = np.isin(rows.label, broader) & (rows.status == Status.SURE)
+        self._backed_off = len(np.unique(rows.photo[backed_off]))
+        turn = np.where(backed_off, np.int8(2 * Status.UNSURE + 1), 2 * rows.status)
+        rows = rows.take(np.lexsort((-rows.probability, turn, rows.photo)))
         if best:
             rows = rows.take(np.diff(rows.photo, prepend=-1) != 0)
         self.rows, self.labels, self.advice = rows, labels, advice
@@ -73,6 +89,8 @@ class Tags(Table):
         names = {Status.NO: "with no label"}
         parts = [f"{firsts[one]:,} {names.get(one, one.name.lower())}" for one in Status if firsts[one]]
         counts = f"{count(firsts.total(), 'photo')}: {', '.join(parts) or 'none could be read'}."
+        if self._backed_off:
+            counts += f" For {self._backed_off:,} of the unsure ones, a broader label is sure."
         return "\n".join([counts, *(self.advice if firsts[Status.UNSURE] else ())])
 
 

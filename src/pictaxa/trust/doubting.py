@@ -48,7 +48,7 @@ def doubts(model: Model, photos: Photos, given: Given, top: int | None = None) -
 
 def _filed_under(photos: Photos, rows: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """Of the copies of each photo, the one in the folder that is named after the doubted label, if there is one."""
-    ids, paths, filed = photos.listing.photos, photos.listing.paths, {}
+    ids, paths, filed = photos.listing.photos, photos.listing.paths, dict[tuple[int, str], int]()
     for copy in np.flatnonzero(np.isin(ids, ids[rows])).tolist():
         filed |= {(ids[copy], label_key(folder)): copy for folder in paths[copy].split("/")[:-1]}
     return np.array(

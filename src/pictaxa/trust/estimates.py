@@ -9,12 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from pictaxa.labels.targets import PRESENT
-from pictaxa.learning.links import sigmoid
+from pictaxa.learning.links import sigmoid, softmax
 from pictaxa.model.model import Model, Prediction
 
 _DEVIATIONS = 1.75
 _TOGETHER = 0.4
 """The correlation between the errors on two photos of one observation."""
+_NEWS = 0.1
+"""The n photos of an observation say as much as n ** 0.1 independent ones."""
 _PER_SHIFT = 0.1
 """The standard deviation that is added when photos typically lie e times as far from the examples as expected."""
 _PER_SCARCITY = {"one_of": 0.06, "many": 0.7}
@@ -41,7 +43,8 @@ def expected(
     chances = prediction.probabilities * open_
     right, alien = chances.copy(), sigmoid(12 * (prediction.strangeness - _ALIEN))[:, None]
     for columns in model.one_of:
-        right[:, columns] *= 1 - alien * min(1, _FEW_LABELS / len(columns))
+        agreed = _agreed(prediction.probabilities[:, columns], observations)
+        right[:, columns] = agreed * (1 - alien * min(1, _FEW_LABELS / len(columns)))
     hits, sizes = _parts(model, proposed, right, chances)
     total = np.where(sizes.any(axis=0), sizes.sum(axis=0), np.nan)
     estimate = hits.sum(axis=0) / total
@@ -96,6 +99,13 @@ def _parts(model: Model, proposed: np.ndarray, right: np.ndarray, true: np.ndarr
     hits, sizes = (proposed * right).astype(np.float32), proposed.astype(np.float32)
     sizes[:, model.independent] = (sizes[:, model.independent] + true[:, model.independent]) / 2
     return np.column_stack([hits, hits.sum(axis=1)]), np.column_stack([sizes, sizes.sum(axis=1)])
+
+
+def _agreed(probabilities: np.ndarray, observations: np.ndarray) -> np.ndarray:
+    """The photos of an observation have one label, so each tells whether the guesses for the others are right."""
+    sizes = np.bincount(observations)[:, None].astype(np.float32)
+    logs = _by_observation(np.log(np.maximum(probabilities, 1e-9)), observations)
+    return softmax(logs / sizes * sizes**_NEWS)[observations]
 
 
 def _calibration_variance(model: Model) -> float:

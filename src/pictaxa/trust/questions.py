@@ -12,8 +12,10 @@ from pictaxa.indexing.answers import Answers
 from pictaxa.indexing.photos import Photos
 from pictaxa.labels.given import Given
 from pictaxa.labels.reading import Reading
+from pictaxa.labels.sources.table import ACCEPTS, NOTHING, REJECTS, VERDICTS
+from pictaxa.labels.tables.cells import read_sheets
 from pictaxa.labels.tables.facts import NOT_SAID
-from pictaxa.labels.tables.layout import LABEL_HEADINGS, read_table
+from pictaxa.labels.tables.layout import LABEL_HEADINGS, heading_key, read_table
 from pictaxa.labels.targets import ABSENT
 from pictaxa.labels.vocabulary import Vocabulary
 from pictaxa.model.examples import Lesson, gather
@@ -32,7 +34,6 @@ HOW_TO_ANSWER = (
     "In the column `label`, write all that a photo shows, joined by `;`. `ok` accepts the guess, `no` rejects it, "
     "`none` says that no label applies, and an empty cell says nothing."
 )
-_ACCEPTS, _REJECTS, _NOTHING = {"ok", "yes", "y", "x"}, {"no", "n", "wrong"}, "none"
 _SHOWN_ALIKE = 4
 
 
@@ -91,19 +92,21 @@ def read_answers(path: Path, model: Model | None, photos: Photos, given: Given, 
     rejected: dict[int, dict[str, bool]] = {}
     guesses = table.columns[guessed] if guessed else [""] * len(table.files)
     for file, number, cell, guess in zip(table.files, table.numbers, table.columns[answered], guesses, strict=True):
-        word = cell if vocabulary.find(cell) else cell.lower()
-        if word in NOT_SAID or file.photo not in row_of:
+        if file.photo not in row_of or (cell.lower() in NOT_SAID and not vocabulary.find(cell)):
             continue
-        if vocabulary.find(cell) or word not in (*_ACCEPTS, *_REJECTS, _NOTHING):
-            shown.setdefault(row_of[file.photo], []).extend(_names(cell, vocabulary))
-        elif word == _NOTHING or (word in _ACCEPTS and (guess or (guessed and may_be_bare))):
-            shown.setdefault(row_of[file.photo], []).extend(() if word == _NOTHING else _names(guess, vocabulary))
-        elif len(names := _names(guess, vocabulary)) == 1:
-            rejected[file.photo] = {names[0]: False}
+        names, guess_names = _names(cell, vocabulary), _names(guess, vocabulary)
+        verdicts = {name.lower() for name in names if not vocabulary.find(name)} & VERDICTS
+        names = [name for name in names if name.lower() not in verdicts]
+        if verdicts and verdicts <= REJECTS and not names and len(guess_names) == 1:
+            rejected[file.photo] = {guess_names[0]: False}
+        elif verdicts and verdicts <= ACCEPTS and (guess_names or (guessed and may_be_bare)):
+            shown.setdefault(row_of[file.photo], []).extend(guess_names + names)
+        elif verdicts == {NOTHING} if not names else verdicts <= REJECTS:
+            shown.setdefault(row_of[file.photo], []).extend(names)
         else:
             raise PictaxaError(
-                f"{table.name}, row {number}: {cell!r} is unclear, since the row has {len(names)} guesses. "
-                f"Write the labels that the photo has, or `{_NOTHING}`."
+                f"{table.name}, row {number}: {cell!r} is unclear beside the guess {guess!r}. "
+                f"Write the labels that the photo has, or `{NOTHING}`."
             )
     if not shown and not rejected:
         raise PictaxaError(f"{table.name} has no answers. {HOW_TO_ANSWER}")
@@ -113,6 +116,19 @@ def read_answers(path: Path, model: Model | None, photos: Photos, given: Given, 
     _note_new_labels((name for names in shown.values() for name in names), vocabulary)
     log.info(f"Stored the answers for {count(len(shown) + len(rejected), 'photo')}.")
     return len(shown) + len(rejected)
+
+
+def check_replaceable(path: Path) -> None:
+    """Refuse a table that was filled in. Even if it was given back, a row may have matched no photo."""
+    if not path.is_file() or path.suffix.lower() not in (".csv", ".tsv", ""):
+        return
+    [sheet] = read_sheets(path, "utf-8-sig", lambda cell: heading_key(cell) in ("label", "guess"))
+    for at, row in enumerate(sheet.rows):
+        if {"label", "guess"} <= set(headings := list(map(heading_key, row))):
+            column = headings.index("label")
+            if any(cell for below in sheet.rows[at + 1 :] for cell in below[column : column + 1]):
+                raise PictaxaError(f"{path} holds answers, which would be lost. Give -o another name, or delete it.")
+            return
 
 
 def _has_news(model: Model, photos: Photos, given: Given) -> bool:

@@ -28,7 +28,9 @@ _NO = {"n", "no", "f", "false", "absent", "nein", "falsch", "non", "faux", "fals
 _NEVER_LABELS = {"observation", "taken", "latitude", "longitude", "id", "index", "rating", "count", "score", "year"}
 _GUESS_HEADINGS = ("guess", "likelier", "suggestion")
 """Columns that hold a guess apart from the person's label."""
-_VERDICTS = {"ok", "yes", "y", "x", "no", "n", "wrong", "none"}
+ACCEPTS, REJECTS, NOTHING = {"ok", "yes", "y", "x"}, {"no", "n", "wrong"}, "none"
+"""What people write beside a guess in place of a label."""
+VERDICTS = {*ACCEPTS, *REJECTS, NOTHING}
 
 _Marks = dict[str, bool]
 """The meaning of each text in a column of marks. Texts that say nothing are left out."""
@@ -90,7 +92,7 @@ def _named(table: Table, heading: str, claims: Claims) -> tuple[list[Saying | No
     """What each row says in the column of names, and the columns that this took."""
     cells, used = table.columns[heading], {heading}
     if table.heading(*_GUESS_HEADINGS) and any(
-        _VERDICTS.intersection(re.split(r"\s*;\s*", one.lower())) for one in cells
+        VERDICTS.intersection(re.split(r"\s*;\s*", one.lower())) for one in cells
     ):
         raise PictaxaError(
             f"{table.name} holds answers to pictaxa's questions, such as ok or no, which are no labels. "
