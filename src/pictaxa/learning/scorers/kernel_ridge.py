@@ -39,7 +39,10 @@ class KernelRidge(MarginStep):
     def learn_margins(self, features: State, vectors: np.ndarray, signs: np.ndarray, folds: Folds) -> Learned:
         axes = _principal_axes(vectors, self.components)
         machine, held_out, _ = self.fit_each_fold(self._fit, vectors @ axes, signs, folds)
-        return Learned(machine | {"projection": axes @ machine["projection"]}, held_out)
+        kept = len(machine["support"])
+        note = f"Kernel ridge learned from {kept:,} of the {len(vectors):,} examples; its `most_examples` sets that."
+        machine["projection"] = axes @ machine["projection"]
+        return Learned(machine, held_out, (note,) if kept < len(vectors) else ())
 
     def margins(self, machine: State, vectors: np.ndarray) -> np.ndarray:
         projected = vectors @ machine["projection"]
