@@ -145,7 +145,8 @@ def _tidied(mask: np.ndarray) -> np.ndarray:
     if count > 2:
         numbers = parts.astype(np.float32)
         between = cv2.dilate(numbers, _GAP) > cv2.erode(np.where(mask, numbers, count), _GAP)
-        mask |= cv2.dilate(between.view(np.uint8), _GAP[2:, 2:]) & cv2.morphologyEx(mask, cv2.MORPH_CLOSE, _GAP)
+        closed = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, _GAP) > 0
+        mask |= closed & (cv2.dilate(between.view(np.uint8), _GAP[2:, 2:]) > 0)
     least = _PINHOLE * np.count_nonzero(mask)
     outlines, _ = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     for outline in outlines:
