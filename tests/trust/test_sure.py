@@ -11,6 +11,7 @@ from pictaxa.learning.calibration import calibrate, fit_calibration
 from pictaxa.learning.folds import Folds
 from pictaxa.learning.links import sigmoid
 from pictaxa.learning.scorers.prototypes import Prototypes
+from pictaxa.model.audit import Findings
 from pictaxa.model.decide import Judge
 from pictaxa.model.examples import Examples
 from pictaxa.model.fitting import fit
@@ -118,6 +119,17 @@ def test_an_audit_raises_a_bar_and_a_large_clean_one_lowers_it():
 
     assert bar(evidence((0, 1, 300, 1))) < 1.1 < bar(evidence((0, 1, 30, 0))) == bar(evidence()) < 4
     assert bar(evidence((0, 4, 30, 10), (0, 7, 30, 0))) == 7
+
+
+def test_an_audit_that_passed_over_photos_can_raise_a_bar_but_not_lower_it():
+    model, (vectors, classes) = learned(*clusters(60, 3, 0.5)), clusters(300, 3, 0.5, seed=1)
+    prediction, settled = model.predict(batch_of(vectors)), np.zeros((300, 3), bool)
+
+    def bar(truth, skipped):
+        return Judge(model, 0.95, Findings(prediction, np.eye(3, dtype=np.int8)[truth], settled, skipped)).bars.min()
+
+    guesses = prediction.probabilities.argmax(axis=1)
+    assert bar(guesses, 0) < bar(guesses, 100) == Judge(model, 0.95).bars.min() < bar((classes + 1) % 3, 100)
 
 
 def test_near_duplicates_become_one_observation_and_other_photos_do_not():

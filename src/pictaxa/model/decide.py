@@ -14,12 +14,13 @@ from pictaxa.progress import count, some
 
 
 class _Known(NamedTuple):
-    """Photos that the model had not seen, with the truth. The last three are [n, labels], but `weight` is [n]."""
+    """Photos that the model had not seen, with the truth. `present` and `counted` are bool[n, labels]."""
 
     prediction: Prediction
     present: np.ndarray
     counted: np.ndarray
     weight: np.ndarray
+    """float[n]: the independent observations that each photo stands for."""
 
 
 class Judge:
@@ -30,10 +31,10 @@ class Judge:
         targets = model.examples.targets
         _, observation, photos = np.unique(targets.observations, return_inverse=True, return_counts=True)
         present, weight = targets.values == PRESENT, 1 / photos[observation]
+        weight[~present.any(axis=1)] /= model.examples.drawn
         self._held_out = _Known(model.unseen(slice(None)), present, model.held_out["fair"], weight)
         audit = audit or Findings(model.unseen(slice(0)), targets.values[:0], present[:0], 0)
-        if audit.skipped > (1 - precision) * len(audit.truth):  # what was passed over could hide the errors
-            audit = audit._replace(settled=np.ones_like(audit.settled))
+        self._unbiased = audit.skipped <= (1 - precision) * len(audit.truth)
         self._audited = _Known(audit.prediction, audit.truth == PRESENT, ~audit.settled, np.ones(len(audit.truth)))
         self._observations = np.array([one.observations for one in model.summary.labels])
         self._grouped = ~np.isin(np.arange(len(model.labels)), model.independent)
@@ -59,9 +60,8 @@ class Judge:
         """For each unsure member of a group, the narrowest of `ancestors` that is sure, if there is one."""
         rows, ancestors, probabilities = self._fallbacks(prediction, status, said == UNSAID)
         sure = np.flatnonzero(self._assurance(probabilities, prediction, rows) >= self._ancestor_bars[ancestors])
-        first = sure[
-            np.unique(rows[sure] * len(self.model.one_of) + self._group[ancestors[sure]], return_index=True)[1]
-        ]
+        guesses = rows[sure] * len(self.model.one_of) + self._group[ancestors[sure]]
+        first = sure[np.unique(guesses, return_index=True)[1]]
         return Rows(rows[first], ancestors[first], probabilities[first], np.full(len(first), Status.SURE))
 
     @cached_property
@@ -71,12 +71,9 @@ class Judge:
         held_out, audited = self._evidence(self._held_out), self._evidence(self._audited)
         for columns in self._families:
             checked = audited.take(np.isin(audited.label, columns))
-            # Beside real answers, silence is no evidence.
-            tested = held_out.take(
-                np.isin(held_out.label, columns) & (self.on_silence | ~self._presumed)[held_out.label]
-            )
-            tags = not self._grouped[columns[0]]
-            found[columns] = bars(tested, checked, self._observations, self.precision, tags=tags)[columns]
+            telling = columns[(self.on_silence | ~self._presumed)[columns]]  # beside real answers, silence is not
+            tested, tags = held_out.take(np.isin(held_out.label, telling)), not self._grouped[columns[0]]
+            found[columns] = self._bars(tested, checked, self._observations, tags=tags)[columns]
         return found
 
     @cached_property
@@ -97,14 +94,14 @@ class Judge:
             )
         if (barred := barred & ~self._presumed).any():
             tested = round(float(self._held_out.weight @ (self._held_out.counted & self._held_out.present).any(axis=1)))
-            subject = "No label" if barred.all() else f"None of {some(labels[barred].tolist())}"
+            subject = "No label can" if barred.all() else f"{some(labels[barred].tolist())} cannot"
             cause = (
                 f"{count(tested, 'independent example')} could be tested, and it takes {least} or more"
                 if tested < least
                 else "too few of the surest guesses for held-out examples were right"
             )
             sentences.append(
-                f"{subject} can be sure at a precision of {self.precision:g}: {cause}. Add photos of other "
+                f"{subject} be sure at a precision of {self.precision:g}: {cause}. Add photos of other "
                 "individuals (`pictaxa next` picks them), look at `pictaxa doubts`, or ask for a lower --precision."
             )
         return sentences
@@ -126,7 +123,14 @@ class Judge:
             right = (known.present @ self._below)[rows, ancestors] > 0
             levels = self._assurance(probabilities, known.prediction, rows)
             evidence.append(Evidence(ancestors, levels, right, known.weight[rows]))
-        return bars(evidence[0], evidence[1], self._observations @ self._below, self.precision, tags=False)
+        return self._bars(evidence[0], evidence[1], self._observations @ self._below, tags=False)
+
+    def _bars(self, held_out: Evidence, audited: Evidence, observations: np.ndarray, *, tags: bool) -> np.ndarray:
+        """An audit that passed over many photos may have hidden errors, so it can only raise a bar."""
+        found = bars(held_out, audited, observations, self.precision, tags=tags)
+        if self._unbiased:
+            return found
+        return np.maximum(found, bars(held_out, audited.take(np.arange(0)), observations, self.precision, tags=tags))
 
     def _fallbacks(
         self, prediction: Prediction, status: np.ndarray, open_: np.ndarray

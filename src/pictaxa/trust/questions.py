@@ -101,7 +101,7 @@ def read_answers(path: Path, model: Model | None, photos: Photos, given: Given, 
             rejected[file.photo] = {guess_names[0]: False}
         elif verdicts and verdicts <= ACCEPTS and (guess_names or (guessed and may_be_bare)):
             shown.setdefault(row_of[file.photo], []).extend(guess_names + names)
-        elif verdicts == {NOTHING} if not names else verdicts <= REJECTS:
+        elif (names and verdicts <= REJECTS) or (not names and verdicts == {NOTHING}):
             shown.setdefault(row_of[file.photo], []).extend(names)
         else:
             raise PictaxaError(
