@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from pictaxa import Collection
 from pictaxa.catalog.database import Catalog
 from pictaxa.catalog.vectors import Vectors
-from pictaxa.model.predictions import predictions
+from pictaxa.model.predictions import last_model, predictions
 from tests.painting import paint_folders
 
 IMAGES = st.lists(st.integers(1, 40), max_size=12)
@@ -69,3 +69,12 @@ def test_predictions_are_kept_for_the_last_model_and_survive_a_rival(tmp_path, q
     Collection(tmp_path).tag(rival)
     np.testing.assert_allclose([prediction.probabilities for _, prediction in disturbed], calm[1:], atol=1e-5)
     assert photos.folder.catalog.value("SELECT count(DISTINCT key) FROM blocks WHERE key LIKE 'prediction%'") == 1
+
+
+def test_a_stored_model_that_cannot_be_read_blocks_nothing(tmp_path, quick, caplog):
+    Collection(paint_folders(tmp_path, ["red", "blue"])).learn(recipe=quick)
+    collection = Collection(tmp_path)
+    collection.folder.catalog.keep_derived("model", "outdated", b"of an earlier version")
+    assert last_model(collection.folder) is None
+    assert "left aside" in caplog.text
+    assert collection.learn(recipe=quick).identity == last_model(collection.folder).identity

@@ -6,11 +6,12 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from pictaxa.errors import PictaxaError
 from pictaxa.indexing.folder import Folder
 from pictaxa.indexing.photos import Photos, blocks
 from pictaxa.learning.batch import Batch
 from pictaxa.model.model import Model, Prediction
-from pictaxa.progress import task
+from pictaxa.progress import log, task
 
 _PREFIX = "prediction "
 _CELLS_AT_ONCE = 1 << 22
@@ -52,13 +53,17 @@ def remember_model(folder: Folder, model: Model) -> None:
 
 
 def last_model(folder: Folder) -> Model | None:
-    """The one that was last learned from this collection or used to tag it."""
+    """The one that was last learned from this collection or used to tag it. None also if an upgrade outdated it."""
     with folder.catalog.transaction(writes=False):
         if not (identity := _last_identity(folder)):
             return None
         if folder not in _last_models or _last_models[folder].identity != identity:
             stored = io.BytesIO(folder.catalog.derived("model", identity) or b"")
-            _last_models[folder] = Model.read(stored, f"that was last used on {folder.root}")
+            try:
+                _last_models[folder] = Model.read(stored, "in the catalog")
+            except PictaxaError:
+                log.warning(f"This pictaxa cannot read the model last used on {folder.root}, so it is left aside.")
+                return None
     return _last_models[folder]
 
 
