@@ -109,7 +109,7 @@ def test_a_cluster_that_is_not_there(tmp_path, monkeypatch):
                 on_cluster(tmp_path, address).list()
 
 
-def test_without_dask_the_extra_is_named(tmp_path, monkeypatch):
+def test_without_dask_the_package_is_named(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(PictaxaError, match=r"pictaxa\[cluster\]"):
+    with pytest.raises(PictaxaError, match="pip install distributed"):
         on_cluster(paint_loose(tmp_path, ["red"]), tmp_path / "scheduler.json").list()

@@ -74,7 +74,7 @@ class Cluster(Workers):
         try:
             from distributed import Client
         except ImportError:
-            raise PictaxaError("A cluster needs Dask. Install it with: pip install 'pictaxa[cluster]'") from None
+            raise PictaxaError("A cluster needs Dask. Install it with: pip install distributed") from None
         place = "scheduler_file" if self._address.lower().endswith(".json") else "address"
         if place == "scheduler_file" and not Path(self._address).is_file():  # Dask would wait for it for ever
             raise PictaxaError(f"There is no scheduler file {self._address}. Start `dask scheduler` first.")
