@@ -10,6 +10,7 @@ import argparse
 import os
 import resource
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -95,6 +96,7 @@ def main() -> None:
             with tempfile.TemporaryDirectory(dir=WORK) as work:
                 for row, cell in case(size, Path(work)):
                     table.setdefault(row, {})[size] = cell
+                    print(f"{size:,}: {row}: {cell}", file=sys.stderr)
     print(f"Wall-clock seconds (processor seconds) and peak memory, on {processor()[0]}.\n")
     print(f"| Photos | {' | '.join(f'{size:,}' for size in sizes)} |\n{'|---' * (len(sizes) + 1)}|")
     for row, cells in table.items():
