@@ -7,7 +7,7 @@ from pictaxa.indexing.photos import blocks
 from pictaxa.labels.targets import PRESENT, Targets
 from pictaxa.learning.step import State
 
-USUAL = {"one_of": 0.95, "many": 0.99}
+USUAL = {"one_of": 0.97, "many": 0.99}
 """The share of photos of the taught kinds that count as familiar. Among species, a stranger is the likelier."""
 _KEPT, _KEPT_PER_LABEL, _MOST_KEPT = 1024, 3, 8192
 _HESITATION = 0.6
