@@ -7,7 +7,6 @@ The vectors are made up. The files are links to a few drawn leaves of 12 megapix
 
 import argparse
 import shutil
-import signal
 import sqlite3
 import subprocess
 import tempfile
@@ -24,6 +23,8 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks.made_up import made_up
 from benchmarks.processes import PICTAXA, processor
+from pictaxa.catalog import statements
+from pictaxa.catalog.database import Catalog
 from pictaxa.sample import TREES, draw_leaf
 
 ROUNDS = 5
@@ -36,11 +37,13 @@ _SCREEN_IS_THERE = """() => {
 
 
 def prepare(size: int, place: Path) -> None:
-    """A copy of the made-up catalog, since answers go into it, and a file for each of its photos."""
+    """A copy of the made-up catalog in which its labels are answers, and a file for each of its photos."""
     with made_up(size) as collection, closing(sqlite3.connect(place / "catalog.sqlite")) as copy:
         files = collection.folder.photos().listing.files
         with closing(sqlite3.connect(collection.folder.catalog.path)) as original:
             original.backup(copy)
+    with closing(Catalog(place / "catalog.sqlite")) as catalog:
+        statements.set_answers(catalog, statements.load(catalog, "keywords").said)
     rng = np.random.default_rng(0)
     for tree in TREES:
         draw_leaf(tree, rng).resize((4000, 3000)).save(place / f"{tree}.jpg", quality=92)
@@ -52,12 +55,13 @@ def prepare(size: int, place: Path) -> None:
 
 @contextmanager
 def running(place: Path) -> Iterator[str]:
-    command = [*PICTAXA, "review", place / "photos", "--catalog", place / "catalog.sqlite", "--no-scan"]
+    options = ["--catalog", place / "catalog.sqlite", "--no-scan", "--labels", "none"]
+    command = [*PICTAXA, "review", place / "photos", *options]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             yield process.stdout.readline().strip()
         finally:
-            process.send_signal(signal.SIGTERM)
+            process.terminate()
 
 
 @contextmanager

@@ -199,6 +199,28 @@ def test_labels_and_quality(tmp_path, served, opened, pictaxa_cli):
     assert "scarlet" in tab.download("r").path().read_text()
 
 
+def test_an_audit_of_tags_records_all_labels_of_a_photo(tmp_path, served, opened):
+    root = tmp_path / "album"
+    for number in range(6):
+        for colour in ("red", "green", "blue"):
+            paint(root / f"{colour}{number}.jpg", colour, keywords=[colour])
+    client = served(root)
+    client.settled()
+    tab = opened(client, "quality")
+    tab("button").get_by_text("Audit 50 photos").click()
+    tab.shown()
+    tab("img[alt='red0.jpg']").click()
+    for name in ("blue", "warm"):
+        tab.press("l")
+        tab.enter(name)
+        tab.sees(".band", name)
+    tab.press("y")
+    tab.told("Saved: 1 photo accepted")
+    with Collection(root) as photos:
+        said = {row.label or f"not {row.absent}" for row in photos.answers.table()}
+    assert said == {"blue", "warm", "not green"}
+
+
 def test_a_given_model_is_extended_and_taken_away(tmp_path, served, opened, quick):
     with Collection(paint_folders(tmp_path / "herbarium", ["red", "green"], 10)) as herbarium:
         known = herbarium.learn(recipe=quick)

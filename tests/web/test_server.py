@@ -111,6 +111,24 @@ def test_groups_come_while_the_rest_is_still_described(root, served, monkeypatch
     assert client.settled()["described"] == 24
 
 
+def test_a_model_of_one_label_asks_about_that_label(root, served):
+    client = served(root, labels="none")
+    client.settled()
+    client.ask("answers", {"said": {client.ids()["red-0.jpg"]: {"red": True}}, "new": True})
+    assert "estimate" not in client.settled()
+    cards = client.ask("screen", {"size": 50})["photos"]
+    assert [card["proposed"] for card in cards] == [["red"]] * 23
+    assert {card["status"] for card in cards if card["path"].startswith("green")} == {"possible"}
+
+
+def test_a_screen_of_one_label_leaves_out_what_was_just_answered(client):
+    first, second, *rest = client.ask("screen", {"size": 50, "label": "red"})["photos"]
+    assert sorted(card["path"] for card in (first, second, *rest)) == [f"red-{number}.jpg" for number in range(8)]
+    client.ask("answers", {"said": {first["id"]: {"red": False}}})
+    later = client.ask("screen", {"size": 50, "label": "red", "passed": [second["id"]]})["photos"]
+    assert {card["id"] for card in later} == {card["id"] for card in rest}
+
+
 def test_further_tags_are_proposed_for_photos_that_have_some(tmp_path, served):
     for number in range(8):
         paint(tmp_path / f"a{number}.jpg", "red", "grey", keywords=["red"])

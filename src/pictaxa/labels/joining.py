@@ -46,7 +46,7 @@ def with_answers(
     for as long as no answer gives a photo two.
     """
     before = known.merged(typed) if typed else known
-    spelled = {label_key(label): before.find(label) or label for said in sayings for label in said}
+    spelled = {label_key(label): before.find(label) or label for label in sorted(set().union(*sayings))}
     answered = sorted(set(spelled.values()))
     if not (loose := sorted(set(answered).difference(*before.one_of))):
         return before

@@ -101,6 +101,8 @@ class Learner(Background):
         self._proposed_for = self._finished_for = stamp
 
     def _learn(self, now: Knowledge, lesson: Lesson) -> Model:
+        if not self.knowledge:
+            self._publish(now)  # many labels take a while, and most views can do without a model
         try:
             return self._desk.learn(lesson)
         except Exception:

@@ -3,7 +3,8 @@
 import socket
 import sys
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
@@ -99,10 +100,21 @@ def serve(
 ) -> None:
     """Print the page's address, and serve it until the user interrupts."""
     server = Server(folder, choice, model, recipe=recipe, precision=precision, port=port)
-    with suppress(KeyboardInterrupt), server:
+    with suppress(KeyboardInterrupt), _prompt_threads(), server:
         sys.stdout.write(f"{server.url}\n")
         sys.stdout.flush()
         log.info("The review page is at that address. Each answer is saved at once. Press Ctrl-C here to stop.")
         if browser:
             server.open_browser()
         server.wait()
+
+
+@contextmanager
+def _prompt_threads() -> Iterator[None]:
+    """An answer gives up the interpreter's lock at each SQL statement. While the learner runs, it waits this long."""
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(0.0005)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(usual)

@@ -39,15 +39,17 @@ def vocabulary(session: Current) -> Json:
     with session.desk.folder() as folder:
         answers, labelling = session.desk.answers(folder), folder.labelling()
         tree, chosen = answers.vocabulary(), labelling.edits.one_of
-        undecided = len(tree.most_specific(tree)) < 2 and bool(answers.vocabulary({"\1": True}, {"\2": True}).one_of)
-    grouped = set().union(*tree.one_of)
+        leaves = set(tree.most_specific(tree))
+        will_be_list = len(leaves) < 2 and bool(answers.vocabulary({"a new one": True}, {"another": True}).one_of)
+    group = {label: number for number, members in enumerate(tree.one_of) for label in members}
     return {
         "labels": [
-            {"name": label, "parent": tree.parents[label], "query": spell(label), "grouped": label in grouped}
+            {"name": label, "parent": tree.parents[label], "query": spell(label), "group": group.get(label)}
             for label in _in_order(tree)
         ],
         "synonyms": tree.synonyms,
-        "oneOf": bool(tree.one_of or undecided) if chosen is None else chosen,
+        "oneOf": bool(tree.one_of or will_be_list) if chosen is None else chosen,
+        "isList": len(tree.one_of) == 1 and leaves == group.keys(),
         "changeable": len(tree.one_of) < 2,
     }
 

@@ -17,8 +17,6 @@ from pictaxa.web.session import Current
 
 MOST_SHOWN = 200
 MOST_GROUPS = 40
-PHOTOS_PER_GROUP = 8
-"""On average, at least. Small groups are purer, but each takes a name."""
 
 router = APIRouter()
 
@@ -41,7 +39,7 @@ def groups(session: Current) -> Json:
         if (tags := knowledge.tags) is not None:
             sure, doubtful = (tags.rows.photo[test(tags.rows.status, Status.SURE)] for test in (np.equal, np.greater))
             rows = np.setdiff1d(rows, np.setdiff1d(sure, doubtful))
-        wanted = int(np.clip(len(rows) // PHOTOS_PER_GROUP, 2, MOST_GROUPS))
+        wanted = int(np.clip(np.sqrt(1.5 * len(rows)), 1, MOST_GROUPS))  # small groups are purer, but each takes a name
         found = look_alikes(photos, given, session.desk.descriptors[0], wanted, among=rows)
         return {"groups": [{"size": len(one), "photos": cards(lesson, one[:MOST_SHOWN])} for one in found]}
 

@@ -71,7 +71,7 @@ function route() {
 onStatus((before) => {
   drawHeader();
   if (!current || mustWait(true)) route();
-  else if (!status.stopped) current.update?.(before);
+  else if (!status.stopped && status.stamp) current.update?.(before);
   if (!current) drawWaiting(waiting);
   drawNotices(Boolean(current));
 });

@@ -3,7 +3,7 @@
 import { post } from "./api.js";
 import { count } from "./parts/dom.js";
 import { toast } from "./parts/toast.js";
-import { refresh } from "./status.js";
+import { refresh, status } from "./status.js";
 import { forgetVocabulary } from "./vocabulary.js";
 
 const MOST_UNDONE = 200;
@@ -37,6 +37,7 @@ export const save = (path, body, text, restore) =>
 export const undo = () =>
   inTurn(async () => {
     if (!done.length) return toast("There is nothing to undo.");
+    if (status.unreachable) return toast(status.unreachable, { failed: true });
     const { change, text, restore } = done.pop();
     const { kept } = await post("undo", { change });
     toast(`Undone: ${text}${kept ? `, except for ${count(kept, "photo")} answered again since` : ""}`);

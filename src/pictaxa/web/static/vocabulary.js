@@ -11,7 +11,12 @@ let loading;
 let loadedFor;
 
 export const fold = (text) =>
-  text.normalize("NFD").replace(/\p{M}/gu, "").replace(/[\s_]+/g, " ").trim().toLowerCase();
+  text
+    .normalize("NFD")
+    .replace(/\p{M}/gu, "")
+    .replace(/[\s_]+/g, " ")
+    .trim()
+    .toLowerCase();
 
 export function forgetVocabulary() {
   loading = undefined;
@@ -32,6 +37,7 @@ function adopt(fresh) {
   byName = new Map(fresh.labels.map((label) => [label.name, label]));
   for (const label of fresh.labels) {
     label.depth = label.parent === null ? 0 : byName.get(label.parent).depth + 1;
+    if (label.depth) byName.get(label.parent).isBranch = true;
     label.keys = [fold(label.name)];
   }
   for (const [synonym, name] of Object.entries(fresh.synonyms)) byName.get(name).keys.push(fold(synonym));
@@ -46,15 +52,22 @@ export const labelNamed = (name) => byName.get(name);
 /** The label and all above it. */
 export const lineOf = (name) => (name ? [name, ...lineOf(byName.get(name)?.parent)] : []);
 
-/** A label's name, in italics if it is a scientific one. */
+/** A label's name, in italics if it is a scientific one. Where room is short, the style sheet abbreviates its genus. */
 export function nameOf(name) {
   const label = byName.get(name);
-  return el(genera.has(name) || (label && isSpecies(label)) ? "i" : "span", {}, name);
+  if (!label || !isSpecies(label)) return el(genera.has(name) ? "i" : "span", {}, name);
+  return el(
+    "i",
+    {},
+    name[0],
+    el("span", { className: "genus" }, label.parent.slice(1)),
+    name.slice(label.parent.length),
+  );
 }
 
 export const namesOf = (names) => names.flatMap((name, at) => (at ? [", ", nameOf(name)] : [nameOf(name)]));
 
-/** The labels that `text` may mean, best first: `q il` finds Quercus ilex. */
+/** The labels that `text` may mean, best first: `q il` finds Quercus ilex, and `que` the species before the genus. */
 export function matching(text) {
   const typed = fold(text);
   const words = typed.split(" ");
@@ -67,6 +80,6 @@ export function matching(text) {
   return vocabulary.labels
     .map((label) => ({ label, closeness: Math.max(...label.keys.map(closeness)) }))
     .filter((match) => match.closeness)
-    .sort((a, b) => b.closeness - a.closeness)
+    .sort((a, b) => b.closeness - a.closeness || Boolean(a.label.isBranch) - Boolean(b.label.isBranch))
     .map((match) => match.label);
 }

@@ -12,7 +12,9 @@ function lastWord(text) {
   const last = [...text.matchAll(TOKENS)].at(-1);
   if (!last || last.index + last[0].length < text.length || /^".*"$/s.test(last[0])) return undefined;
   const before = text.slice(0, last.index);
-  return /([<>=^,]|(like|near|gps|text)\()\s*$/i.test(before) ? undefined : { before, typed: last[0].replace(/^"/, "") };
+  return /([<>=^,]|(like|near|gps|text)\()\s*$/i.test(before)
+    ? undefined
+    : { before, typed: last[0].replace(/^"/, "") };
 }
 
 export function complete(input) {
@@ -26,16 +28,26 @@ export function complete(input) {
 
   function entries(typed) {
     const starting = (names) => names.filter((name) => name.startsWith(typed.toLowerCase()));
-    const call = (name) => (/near|gps/.test(name) ? { text: `${name}()`, inside: 1 } : { text: `${name}("")`, inside: 2 });
+    const call = (name) =>
+      /near|gps/.test(name) ? { text: `${name}()`, inside: 1 } : { text: `${name}("")`, inside: 2 };
     return [
       ...starting(words.keywords).map((name) => ({ text: `${name} `, content: name })),
-      ...matching(typed).slice(0, SHOWN).map(({ name, query }) => ({ text: `${query} `, content: nameOf(name), hint: "label" })),
-      ...starting(Object.keys(words.functions)).map((name) => ({ ...call(name), content: name, hint: words.functions[name] })),
+      ...matching(typed)
+        .slice(0, SHOWN)
+        .map(({ name, query }) => ({ text: `${query} `, content: nameOf(name), hint: "label" })),
+      ...starting(Object.keys(words.functions)).map((name) => ({
+        ...call(name),
+        content: name,
+        hint: words.functions[name],
+      })),
       ...starting(words.facts).map((name) => ({ text: `${name} = `, content: name, hint: "fact" })),
     ];
   }
 
-  input.addEventListener("focus", async () => ([words] = await Promise.all([get("search/words"), currentVocabulary()])));
+  input.addEventListener(
+    "focus",
+    async () => ([words] = await Promise.all([get("search/words"), currentVocabulary()])),
+  );
   input.addEventListener("input", () => list.show(word()?.typed ? entries(word().typed) : []));
   for (const type of ["blur", "click"]) input.addEventListener(type, () => list.show([]));
   input.addEventListener("keydown", (event) => {

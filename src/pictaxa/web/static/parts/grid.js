@@ -36,7 +36,9 @@ export class Grid {
 
   /** What an action applies to: the selection, or else the photo at the cursor. */
   get targets() {
-    return this.selected.size ? this.photos.filter((photo) => this.selected.has(photo)) : this.photos.slice(this.at, this.at + 1);
+    return this.selected.size
+      ? this.photos.filter((photo) => this.selected.has(photo))
+      : this.photos.slice(this.at, this.at + 1);
   }
 
   /** How many tiles fit. */
@@ -103,7 +105,8 @@ export class Grid {
   moveTo(at, extend = false) {
     this.at = Math.max(0, Math.min(this.photos.length - 1, at));
     if (!extend) this.#anchor = this.at;
-    else this.selected = new Set(this.photos.slice(Math.min(this.at, this.#anchor), Math.max(this.at, this.#anchor) + 1));
+    else
+      this.selected = new Set(this.photos.slice(Math.min(this.at, this.#anchor), Math.max(this.at, this.#anchor) + 1));
     this.#mark();
     if (!this.chrome) this.#tiles.get(this.current)?.scrollIntoView({ block: "nearest" });
   }
@@ -163,7 +166,7 @@ export class Grid {
     this.list.setAttribute("aria-activedescendant", this.#tiles.get(this.current)?.id ?? "");
   }
 
-  /** Takes the number of columns that makes the pictures largest, and joins the bands. */
+  /** Takes the number of columns that makes the pictures largest, joins the bands, and shortens long names. */
   #lay() {
     const { clientWidth, clientHeight } = this.element;
     if (!this.chrome || !this.photos.length || !clientWidth) return;
@@ -184,6 +187,9 @@ export class Grid {
       tiles[at].style.setProperty("--span", ++span);
       if (!follows) span = 0;
     }
+    const texts = [...this.list.querySelectorAll(".band, .badge, .caption > span")];
+    for (const text of texts) text.classList.remove("tight");
+    for (const text of texts.filter((one) => one.scrollWidth > one.clientWidth)) text.classList.add("tight");
   }
 
   #retry() {

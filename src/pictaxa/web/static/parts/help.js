@@ -19,7 +19,11 @@ const EVERYWHERE = [
 const list = (title, keys) =>
   keys.length > 0 && [
     el("h3", {}, title),
-    el("dl", {}, keys.map(([caps, text]) => [el("dt", {}, caps.map(keyCap)), el("dd", {}, text)])),
+    el(
+      "dl",
+      {},
+      keys.map(([caps, text]) => [el("dt", {}, caps.map(keyCap)), el("dd", {}, text)]),
+    ),
   ];
 
 export function showHelp(actions) {
@@ -30,7 +34,12 @@ export function showHelp(actions) {
     el(
       "div",
       {},
-      el("div", { className: "heading" }, el("h2", {}, "Keys"), button("Close", () => dialog.close())),
+      el(
+        "div",
+        { className: "heading" },
+        el("h2", {}, "Keys"),
+        button("Close", () => dialog.close()),
+      ),
       list("In this view", own),
       list("Among photos", GRID),
       list("Everywhere", EVERYWHERE),

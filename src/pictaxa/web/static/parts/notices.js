@@ -23,22 +23,25 @@ const notice = (kind, text, ...more) => el("div", { className: `notice ${kind}` 
 function dismissible(text, ...more) {
   const dismiss = () => {
     dismissed.add(text);
-    drawNotices(true);
+    drawNotices(document.querySelector("#waiting").hidden);
   };
   return !dismissed.has(text) && notice("", text, more, button("OK", dismiss));
 }
 
-function notices() {
+function notices(shown) {
   const { stopped, unreachable, trouble, unlearnable, detected, source, note, indexing, progress } = status;
-  if (stopped || unreachable) return notice("bad", stopped ? STOPPED : unreachable);
+  if (stopped || unreachable) return shown && notice("bad", stopped ? STOPPED : unreachable);
   const notLabels = async () => {
     await chooseSource("none");
     go("groups");
   };
+  const taken =
+    detected && dismissible(`Labels are taken from ${sourceName(source)}.`, button("Those are not labels", notLabels));
+  if (!shown) return taken;
   return [
     trouble && notice("bad", trouble, button("Look again", lookAgain)),
     unlearnable && notice("", unlearnable),
-    detected && dismissible(`Labels are taken from ${sourceName(source)}.`, button("Those are not labels", notLabels)),
+    taken,
     note && dismissible(note),
     indexing &&
       progress?.total > FEWEST_SHOWN &&
@@ -50,9 +53,9 @@ function notices() {
   ];
 }
 
-/** While no view is shown, the waiting screen says it all. */
+/** While no view is shown, the waiting screen says most of it. */
 export function drawNotices(shown) {
   const place = document.querySelector("#notices");
-  const fresh = el("div", {}, shown && notices());
+  const fresh = el("div", {}, notices(shown));
   if (fresh.textContent !== place.textContent) fill(place, [...fresh.children]);
 }

@@ -1,10 +1,12 @@
 // Asks for a label, with type-ahead over the vocabulary.
 
+import { pictureOf } from "../api.js";
 import { currentVocabulary, fold, labelNamed, matching, nameOf } from "../vocabulary.js";
 import { el, modal } from "./dom.js";
 import { Suggestions } from "./suggestions.js";
 
 const SHOWN = 8;
+const PICTURES = 4;
 const recent = new Set();
 
 /** Resolves to whatever `ready` passes to its `finish`, or to undefined if the user leaves. */
@@ -32,9 +34,9 @@ export function askName(title, value) {
 
 /**
  * Resolves to { name, isNew }. `first` are entries to offer before anything is typed, `allowed` narrows the labels,
- * and `adds` says whether the name may be new.
+ * and `adds` says whether the name may be new. Some of the `photos` are shown, since the dialog may hide them.
  */
-export function pickLabel(title, { first = [], allowed = () => true, adds = true } = {}) {
+export function pickLabel(title, { photos = [], first = [], allowed = () => true, adds = true } = {}) {
   const input = el("input", { placeholder: adds ? "Type a label, known or new" : "Type a label" });
   const entry = (label) => ({ name: label.name, content: nameOf(label.name), hint: label.parent });
 
@@ -58,6 +60,8 @@ export function pickLabel(title, { first = [], allowed = () => true, adds = true
     });
     const draw = () => list.show(entries(), input.value.trim() ? 0 : -1);
     const loaded = currentVocabulary().then(draw);
+    const pictures = photos.slice(0, PICTURES).map((photo) => el("img", { src: pictureOf(photo), alt: "" }));
+    form.prepend(el("div", { className: "pictures", hidden: !photos.length }, pictures));
     form.append(list.element);
     input.addEventListener("input", draw);
     form.addEventListener("submit", () => loaded.then(() => list.chosen && list.pick(list.chosen)));

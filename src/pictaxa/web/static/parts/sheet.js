@@ -3,12 +3,13 @@
 import { each, saidOf, save } from "../saving.js";
 import { showPhoto } from "../views/photo.js";
 import { currentVocabulary, nameOf, namesOf } from "../vocabulary.js";
-import { count, el, fileName, go, percent } from "./dom.js";
+import { count, el, fileName, go, message, percent } from "./dom.js";
 import { Grid } from "./grid.js";
 import { pickLabel } from "./picker.js";
 import { toast } from "./toast.js";
 
 const CHROME = 52; // a band and a caption
+const DOUBLE_TAP = 700; // milliseconds within which a second press must not accept the next screen
 const GUESSES = { unknown: "Like nothing taught", possible: "Only a guess" };
 const isGuess = (photo) => photo.status in GUESSES;
 const runOf = (photo) => JSON.stringify(isGuess(photo) ? null : photo.proposed);
@@ -18,6 +19,7 @@ export class Sheet {
   path = "answers";
   passed = new Set();
   #turn = 0;
+  #deafUntil = 0;
 
   constructor(name, top) {
     this.name = name;
@@ -61,6 +63,7 @@ export class Sheet {
   async load() {
     const turn = ++this.#turn;
     this.loading = true;
+    if (!this.grid.element.textContent) this.grid.show([], message("One moment…"));
     try {
       const [photos] = await Promise.all([this.fetch(this.grid.capacity, [...this.passed]), currentVocabulary()]);
       if (turn !== this.#turn) return;
@@ -82,21 +85,29 @@ export class Sheet {
 
   /** All that can be seen and has no answer yet, but for mere guesses. */
   acceptAll() {
+    if (Date.now() < this.#deafUntil) return;
     const open = this.grid.photos.filter((photo) => !photo.answer && !isGuess(photo));
     const seen = open.filter((photo) => this.grid.shows(photo));
-    if (seen.length) return this.accept(seen);
+    if (seen.length) {
+      this.#deafUntil = Date.now() + DOUBLE_TAP;
+      return this.accept(seen);
+    }
     if (open.length) toast("Photos that cannot be seen are not accepted.");
-    else if (this.grid.photos.some((photo) => !photo.answer)) toast("The rest are only guesses. Accept or label each, or go on.");
+    else if (this.grid.photos.some((photo) => !photo.answer))
+      toast("The rest are only guesses. Accept or label each, or go on.");
   }
 
   accept(photos = this.grid.targets) {
     const shown = (photo) => ({ badge: photo.proposed.length ? namesOf(photo.proposed) : "No label" });
     const overrule = photos.every((photo) => photo.answer);
-    return this.settle(photos, (photo) => this.accepted(photo), shown, "accepted", { overrule });
+    return this.settle(photos, (photo) => this.accepted(photo), shown, "accepted", {
+      overrule,
+      new: photos.some((photo) => photo.hasNewLabel),
+    });
   }
 
   async correct(photos = this.grid.targets) {
-    const picked = photos.length && (await pickLabel(`Label ${count(photos.length, "photo")}`));
+    const picked = photos.length && (await pickLabel(`Label ${count(photos.length, "photo")}`, { photos }));
     if (picked) await this.give(photos, picked);
   }
 
@@ -126,12 +137,18 @@ export class Sheet {
       this.#showAgain(screen, photos[0]);
     };
     const body = { said: saidOf(photos, said), ...options };
-    const { outranked } = await save(this.path, body, `${count(photos.length, "photo")} ${verb}`, restore).catch((error) => {
-      unmark();
-      throw error;
-    });
-    mark((photo) => ({ state: "saved", ...(outranked.includes(photo.id) ? { badge: "Answered before" } : shown(photo)) }));
-    const finished = this.grid.photos.includes(photos[0]) && screen.every((photo) => photo.answer && photo.answer.state !== "saving");
+    const { outranked } = await save(this.path, body, `${count(photos.length, "photo")} ${verb}`, restore).catch(
+      (error) => {
+        unmark();
+        throw error;
+      },
+    );
+    mark((photo) => ({
+      state: "saved",
+      ...(outranked.includes(photo.id) ? { badge: "Answered before" } : shown(photo)),
+    }));
+    const finished =
+      this.grid.photos.includes(photos[0]) && screen.every((photo) => photo.answer && photo.answer.state !== "saving");
     if (finished) this.next();
   }
 

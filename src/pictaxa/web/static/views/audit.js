@@ -4,7 +4,7 @@ import { get, post } from "../api.js";
 import { button, count, el, go, heading, message, number } from "../parts/dom.js";
 import { Sheet } from "../parts/sheet.js";
 import { status } from "../status.js";
-import { labelNamed, namesOf } from "../vocabulary.js";
+import { labelNamed, namesOf, vocabulary } from "../vocabulary.js";
 
 export const DRAWN = 50;
 
@@ -14,7 +14,13 @@ export class Audit extends Sheet {
   tab = "quality";
   path = "audit";
   actions = [
-    { key: "a", label: "Accept all", primary: true, run: () => this.acceptAll(), help: "Accept the rest of the screen" },
+    {
+      key: "a",
+      label: "Accept all",
+      primary: true,
+      run: () => this.acceptAll(),
+      help: "Accept the rest of the screen",
+    },
     { key: "y", label: "Accept", run: () => this.accept() },
     { key: "l", label: "Label…", run: () => this.correct(), help: "Give the right label; of tags, add or remove one" },
     { key: "x", label: "None of the labels", run: () => this.deny() },
@@ -43,11 +49,15 @@ export class Audit extends Sheet {
   /** Tags are put right on the tile first, and then accepted together. */
   give(photos, picked) {
     const { name, isNew } = picked;
-    if (isNew || labelNamed(name).grouped) return super.give(photos, picked);
+    if (vocabulary.isList) return super.give(photos, picked);
+    const group = labelNamed(name)?.group ?? undefined;
     const remove = photos.every((photo) => photo.proposed.includes(name));
     for (const photo of photos) {
-      const others = photo.proposed.filter((other) => other !== name);
+      const others = photo.proposed.filter(
+        (other) => other !== name && (group === undefined || labelNamed(other)?.group !== group),
+      );
       Object.assign(photo, { proposed: remove ? others : [...others, name], status: "unsure" });
+      photo.hasNewLabel ||= isNew;
     }
     return this.grid.redraw(photos);
   }

@@ -40,12 +40,19 @@ export class Doubts extends Sheet {
   }
 
   change() {
-    const said = ({ label, likelier }) => ({ ...(label && each([label], false)), ...(likelier && each([likelier], true)) });
+    const said = ({ label, likelier }) => ({
+      ...(label && each([label], false)),
+      ...(likelier && each([likelier], true)),
+    });
     const shown = ({ label, likelier }) => ({ badge: likelier ? nameOf(likelier) : ["Not ", nameOf(label)] });
     return this.settle(this.grid.targets, said, shown, "changed");
   }
 
   nothingLeft() {
-    return message("No label is in doubt", "", button("Back to the quality", () => go("quality"), "primary"));
+    return message(
+      "No label is in doubt",
+      "",
+      button("Back to the quality", () => go("quality"), "primary"),
+    );
   }
 }

@@ -40,15 +40,26 @@ export class Download {
       el(
         "div",
         { className: "cards" },
-        card("Tags", "A table of every photo with its label, the probability, and whether it is sure. Any spreadsheet opens it.", tags),
-        card("Model", [learned, " It labels other folders too. It holds a small picture of each example", this.places], model),
+        card(
+          "Tags",
+          "A table of every photo with its label, the probability, and whether it is sure. Any spreadsheet opens it.",
+          tags,
+        ),
+        card(
+          "Model",
+          [learned, " It labels other folders too. It holds a small picture of each example", this.places],
+          model,
+        ),
         card("Report", REPORT, report),
         el(
           "article",
           { className: "wide" },
           el("h2", {}, "From the command line"),
           command("Label another folder with the model:", "pictaxa tag FOLDER --model FILE.model"),
-          command("Write the labels as keywords for Lightroom, digiKam or darktable:", "pictaxa export FOLDER --to xmp"),
+          command(
+            "Write the labels as keywords for Lightroom, digiKam or darktable:",
+            "pictaxa export FOLDER --to xmp",
+          ),
         ),
       ),
     );

@@ -17,8 +17,19 @@ export class Groups {
   groups = [];
   at = 0;
   actions = [
-    { key: "l", label: "Name this group", primary: true, run: () => this.name(), help: "Name the group, or the selection" },
-    { key: "x", label: "Leave out", run: () => this.leaveOut(this.grid.targets, 1), help: "Leave out, or take back in" },
+    {
+      key: "l",
+      label: "Name this group",
+      primary: true,
+      run: () => this.name(),
+      help: "Name the group, or the selection",
+    },
+    {
+      key: "x",
+      label: "Leave out",
+      run: () => this.leaveOut(this.grid.targets, 1),
+      help: "Leave out, or take back in",
+    },
     { key: "n", label: "Next group", run: () => this.show(this.at + 1) },
     { key: "p", run: () => this.show(this.at - 1), help: "Previous group" },
     { key: "r", label: "Regroup", run: () => this.load(), help: "Group the remaining photos anew" },
@@ -72,12 +83,19 @@ export class Groups {
       const choice = button([picture, el("span", {}, number(group.size))], () => this.show(place));
       return Object.assign(choice, { ariaLabel, ariaCurrent: place === this.at, tabIndex: -1 });
     };
-    fill(this.covers, this.groups.map(cover)).children[this.at]?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    fill(this.covers, this.groups.map(cover)).children[this.at]?.scrollIntoView({
+      block: "nearest",
+      inline: "nearest",
+    });
     const review = status.model && button("Review the proposals", () => go("review"), "primary");
     const none = message("No groups are left", "Each photo has a label, or a proposal that is sure.", review);
     this.grid.show(this.groups[this.at]?.photos.slice(0, this.grid.capacity) ?? [], none);
     const [shown, size] = [this.grid.photos.length, this.groups[this.at]?.size];
-    fill(this.hint, shown < size && `The ${shown} most typical of ${number(size)}. `, size && "Click the odd ones, then name the rest.");
+    fill(
+      this.hint,
+      shown < size && `The ${shown} most typical of ${number(size)}. `,
+      size && "Click the odd ones, then name the rest.",
+    );
     if (!this.element.hidden && !document.querySelector("dialog[open]")) this.grid.focus();
   }
 
@@ -97,7 +115,7 @@ export class Groups {
     const chosen = this.grid.selected.size ? this.grid.targets : this.grid.photos;
     const photos = chosen.filter((photo) => !photo.out && this.grid.shows(photo));
     if (!photos.length) return toast("There is no photo to name here.");
-    const picked = await pickLabel(`Name ${count(photos.length, "photo")}`);
+    const picked = await pickLabel(`Name ${count(photos.length, "photo")}`, { photos });
     if (picked) await this.give(photos, picked);
   }
 
@@ -113,7 +131,10 @@ export class Groups {
     const body = { said: saidOf(photos, () => each([name], true)), new: Boolean(isNew) };
     await save("answers", body, `${count(photos.length, "photo")} labelled ${name}`, restore);
     if (groups !== this.groups) return;
-    const rest = { size: groups[at].size - photos.length, photos: groups[at].photos.filter((one) => !photos.includes(one)) };
+    const rest = {
+      size: groups[at].size - photos.length,
+      photos: groups[at].photos.filter((one) => !photos.includes(one)),
+    };
     this.groups = whole ? groups.toSpliced(at, 1) : groups.with(at, rest);
     if (this.groups.length) this.show(at);
     else await this.load();

@@ -50,7 +50,9 @@ export class Labels {
     const turn = (this.turn = {});
     const [counts] = await Promise.all([get("labels/counts"), currentVocabulary()]);
     if (turn !== this.turn) return;
-    this.counts = Object.fromEntries(Object.entries(counts).map(([name, byLabel]) => [name, new Map(Object.entries(byLabel))]));
+    this.counts = Object.fromEntries(
+      Object.entries(counts).map(([name, byLabel]) => [name, new Map(Object.entries(byLabel))]),
+    );
     if (stamp !== status.stamp) fill(this.settings, kindSwitch(), this.source());
     this.draw();
   }
@@ -70,7 +72,11 @@ export class Labels {
 
   source() {
     const names = [...new Set([status.source, "folders", "keywords", "none"])];
-    const select = el("select", {}, names.map((value) => el("option", { value }, sourceName(value))));
+    const select = el(
+      "select",
+      {},
+      names.map((value) => el("option", { value }, sourceName(value))),
+    );
     select.onchange = () => chooseSource(select.value).finally(() => (select.value = status.source));
     return el("label", {}, "Labels come from ", select);
   }
@@ -89,7 +95,9 @@ export class Labels {
     const titles = ["Label", ...Object.values(COLUMNS)].map((title) => el("th", {}, title));
     const tested = el("th", { title: "How well the label was found among examples that were held out" }, "When tested");
     const rows = this.shown.map((label) => this.row(label));
-    const more = labels.length > MOST_SHOWN && el("p", {}, `${count(labels.length - MOST_SHOWN, "more label")}: type to find one.`);
+    const more =
+      labels.length > MOST_SHOWN &&
+      el("p", {}, `${count(labels.length - MOST_SHOWN, "more label")}: type to find one.`);
     fill(this.tree, el("table", {}, el("thead", {}, el("tr", {}, titles, tested)), el("tbody", {}, rows)), more);
     this.choose(this.current);
   }
@@ -99,9 +107,18 @@ export class Labels {
     name.style.setProperty("--depth", label.depth);
     const counts = Object.keys(COLUMNS).map((column) => this.counts[column].get(label.name));
     const tested = this.counts.tested.get(label.name);
-    const result = tested === null ? el("small", {}, "needs more examples") : tested !== undefined && [meter(tested, tested < WEAK ? "against" : ""), percent(tested)];
+    const result =
+      tested === null
+        ? el("small", {}, "needs more examples")
+        : tested !== undefined && [meter(tested, tested < WEAK ? "against" : ""), percent(tested)];
     const events = { onclick: () => this.choose(label), ondblclick: () => go("search", label.query) };
-    return el("tr", events, name, counts.map((photos) => el("td", {}, photos ? number(photos) : "·")), el("td", {}, result));
+    return el(
+      "tr",
+      events,
+      name,
+      counts.map((photos) => el("td", {}, photos ? number(photos) : "·")),
+      el("td", {}, result),
+    );
   }
 
   async edit(action, label, to, text, chosen) {
@@ -122,7 +139,17 @@ export class Labels {
 
   async moveUnder(label) {
     const allowed = (other) => !lineOf(other.name).includes(label);
-    const parent = await pickLabel(`Move ${label} under`, { allowed, first: [{ name: "", content: "Nothing: to the top" }] });
-    if (parent) await this.edit("move", label, parent.name, `${label} is ${parent.name ? `under ${parent.name}` : "at the top"}`, label);
+    const parent = await pickLabel(`Move ${label} under`, {
+      allowed,
+      first: [{ name: "", content: "Nothing: to the top" }],
+    });
+    if (parent)
+      await this.edit(
+        "move",
+        label,
+        parent.name,
+        `${label} is ${parent.name ? `under ${parent.name}` : "at the top"}`,
+        label,
+      );
   }
 }

@@ -37,7 +37,11 @@ class Viewer {
 
   constructor(grid, give) {
     Object.assign(this, { grid, give, zoom: new Zoom(), panel: el("aside") });
-    const turn = (step, text, ariaLabel) => Object.assign(button(text, () => this.turn(step), "turn"), { ariaLabel });
+    const turn = (step, text, ariaLabel) =>
+      Object.assign(
+        button(text, () => this.turn(step), "turn"),
+        { ariaLabel },
+      );
     const stage = el("div", { className: "stage", tabIndex: -1, autofocus: true }, this.zoom.element);
     stage.append(turn(-1, "‹", "Previous photo"), turn(1, "›", "Next photo"));
     this.dialog = modal("viewer", "Photo", stage, this.panel, el("div", { className: "bar" }, actionBar(this.actions)));
@@ -119,7 +123,10 @@ class Viewer {
     const { label, probability, status, examples } = candidate;
     const note = { sure: "sure", unknown: "like nothing taught" }[status];
     const content = [keyCap(`${at + 1}`), nameOf(label), el("small", {}, note), el("b", {}, percent(probability))];
-    const choose = Object.assign(button(content, () => this.choose(candidate)), { title: `Label it ${label}` });
+    const choose = Object.assign(
+      button(content, () => this.choose(candidate)),
+      { title: `Label it ${label}` },
+    );
     return el("div", { className: "candidate" }, choose, meter(probability), this.pictures(examples));
   }
 
@@ -136,10 +143,16 @@ class Viewer {
     const placed = latitude !== null && longitude !== null;
     const facts = {
       Taken: taken ? taken.replace("T", " ") : "Unknown",
-      Place: placed ? [`${degrees(latitude, "NS")}, ${degrees(longitude, "EW")} `, button("Nearby", nearby, "link")] : "Unknown",
+      Place: placed
+        ? [`${degrees(latitude, "NS")}, ${degrees(longitude, "EW")} `, button("Nearby", nearby, "link")]
+        : "Unknown",
       Camera: camera,
       Size: `${width} × ${height}`,
     };
-    return el("dl", {}, Object.entries(facts).map(([name, value]) => value && [el("dt", {}, name), el("dd", {}, value)]));
+    return el(
+      "dl",
+      {},
+      Object.entries(facts).map(([name, value]) => value && [el("dt", {}, name), el("dd", {}, value)]),
+    );
   }
 }

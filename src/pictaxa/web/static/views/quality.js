@@ -13,7 +13,11 @@ const MANY_UNKNOWN = 0.2;
 function advice({ sure, unsure, unknown }) {
   const line = (text, view, link) => el("p", { className: "advice" }, `${text} `, el("a", { href: `#${view}` }, link));
   if (unknown > MANY_UNKNOWN * status.photos) {
-    return line(`${percent(unknown / status.photos)} of the photos are like nothing that was taught.`, "groups", "Name more groups");
+    return line(
+      `${percent(unknown / status.photos)} of the photos are like nothing that was taught.`,
+      "groups",
+      "Name more groups",
+    );
   }
   const wanted = "No proposal can be sure yet. That takes more examples, of different individuals, or an audit.";
   return unsure > 0 && !sure && line(wanted, "review", "Review more photos");
@@ -49,7 +53,9 @@ export class Quality {
       this.overview(),
       card(
         "Doubted labels",
-        doubted ? `The model disagrees with the labels of ${count(doubted, "photo")}.` : "The model doubts none of your labels.",
+        doubted
+          ? `The model disagrees with the labels of ${count(doubted, "photo")}.`
+          : "The model doubts none of your labels.",
         doubted > 0 && button("Check them", () => go("doubts")),
       ),
       card(
@@ -57,10 +63,17 @@ export class Quality {
         quality.audited
           ? `You have checked ${count(quality.audited, "photo")} drawn at random. More of them narrow the range.`
           : "Check some photos drawn at random, and the estimate becomes a measurement.",
-        button(quality.pending ? `Go on: ${number(quality.pending)} left` : `Audit ${DRAWN} photos`, () => this.audit()),
+        button(quality.pending ? `Go on: ${number(quality.pending)} left` : `Audit ${DRAWN} photos`, () =>
+          this.audit(),
+        ),
       ),
       card("Report", REPORT, this.report),
-      el("article", { className: "wide" }, el("h2", {}, "The model"), el("p", {}, quality.summary.replaceAll("\n  ", " "))),
+      el(
+        "article",
+        { className: "wide" },
+        el("h2", {}, "The model"),
+        el("p", {}, quality.summary.replaceAll("\n  ", " ")),
+      ),
       quality.skips > 0 &&
         el(
           "details",
@@ -77,8 +90,11 @@ export class Quality {
 
   overview() {
     const { estimate, counts } = status;
-    const legend = (state) => el("li", {}, el("span", { className: `dot ${state}` }), el("b", {}, number(counts[state])), ` ${STATES[state]}`);
-    const basis = estimate?.audited ? `from an audit of ${count(estimate.audited, "photo")}` : "if all photos are of kinds that were taught";
+    const legend = (state) =>
+      el("li", {}, el("span", { className: `dot ${state}` }), el("b", {}, number(counts[state])), ` ${STATES[state]}`);
+    const basis = estimate?.audited
+      ? `from an audit of ${count(estimate.audited, "photo")}`
+      : "if all photos are of kinds that were taught";
     return el(
       "article",
       { className: "wide overview" },
@@ -96,8 +112,18 @@ export class Quality {
           {},
           el("h2", {}, count(status.photos, "photo")),
           states(),
-          el("ul", {}, Object.keys(STATES).filter((state) => counts[state]).map(legend)),
-          el("p", {}, `Sure proposals are right at least ${percent(status.precision)} of the time. Unknown photos are like nothing that was taught.`),
+          el(
+            "ul",
+            {},
+            Object.keys(STATES)
+              .filter((state) => counts[state])
+              .map(legend),
+          ),
+          el(
+            "p",
+            {},
+            `Sure proposals are right at least ${percent(status.precision)} of the time, though some name only a broader label. Unknown photos are like nothing that was taught.`,
+          ),
         ),
       counts && advice(counts),
     );

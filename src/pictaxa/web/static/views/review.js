@@ -14,7 +14,13 @@ const WORTH = "Most worth an answer";
 export class Review extends Sheet {
   label = null;
   actions = [
-    { key: "a", label: "Accept all", primary: true, run: () => this.acceptAll(), help: "Accept the rest of the screen" },
+    {
+      key: "a",
+      label: "Accept all",
+      primary: true,
+      run: () => this.acceptAll(),
+      help: "Accept the rest of the screen",
+    },
     { key: "y", label: "Accept", run: () => this.accept() },
     { key: "l", label: "Label…", run: () => this.correct(), help: "Give another label, or a new one" },
     { key: "x", label: "Reject", run: () => this.reject() },
@@ -33,7 +39,11 @@ export class Review extends Sheet {
   }
 
   shown(guesses) {
-    const groups = ["The model knows too little of these. ", el("a", { href: "#groups" }, "Naming groups"), " is quicker."];
+    const groups = [
+      "The model knows too little of these. ",
+      el("a", { href: "#groups" }, "Naming groups"),
+      " is quicker.",
+    ];
     fill(this.hint, guesses > 0.5 ? groups : "Correct or reject the wrong ones, then accept the rest.");
   }
 
@@ -42,7 +52,7 @@ export class Review extends Sheet {
   }
 
   async filter() {
-    const allowed = ({ name }) => !vocabulary.labels.some((other) => other.parent === name && other.grouped);
+    const allowed = (label) => !(label.isBranch && vocabulary.isList);
     const first = [{ name: null, content: WORTH }];
     const picked = await pickLabel("Show the proposals of", { first, allowed, adds: false });
     if (!picked) return;
@@ -69,7 +79,11 @@ export class Review extends Sheet {
     if (status.learning) return message("Learning…", "New proposals will be here in a moment.");
     if (!status.model) {
       const start = button("Go to the groups", () => go("groups"), "primary");
-      return message("Nothing to review yet", "Name a group of look-alikes, and pictaxa starts to propose labels.", start);
+      return message(
+        "Nothing to review yet",
+        "Name a group of look-alikes, and pictaxa starts to propose labels.",
+        start,
+      );
     }
     const again = this.passed.size > 0 && button("Look through the open ones again", () => this.startOver());
     const all = this.label !== null && button("Show something else", () => this.filter());

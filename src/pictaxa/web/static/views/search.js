@@ -10,7 +10,7 @@ import { each, saidOf, save } from "../saving.js";
 import { currentVocabulary, namesOf, vocabulary } from "../vocabulary.js";
 import { moreLike, showPhoto } from "./photo.js";
 
-const UNLEARNABLE = "Marks weigh a query's conditions against each other. Join another one with and or or.";
+const UNLEARNABLE = "Marks weigh a query's conditions against each other. Add another, with “and” or “or”.";
 
 export class Search {
   marks = new Map();
@@ -25,7 +25,7 @@ export class Search {
   ];
 
   constructor() {
-    this.input = el("input", { ariaLabel: "Query", placeholder: "A label, a place, a year, or words in text(\"…\")" });
+    this.input = el("input", { ariaLabel: "Query", placeholder: 'A label, a place, a year, or words in text("…")' });
     this.note = el("div", { className: "outcome", role: "status" });
     this.grid = new Grid({ label: "Results", describe: (photo) => this.describe(photo), open: () => this.open() });
     const onsubmit = (event) => {
@@ -64,10 +64,12 @@ export class Search {
   }
 
   examples() {
-    const [first, second] = vocabulary.labels.filter((label) => !label.depth).map((label) => label.query);
-    const queries = [first, second && `${first} or ${second}`, first && `not ${first} and year >= 2020`, "width > 1000"];
+    const leaves = vocabulary.labels.filter((label) => !label.isBranch);
+    const [first, second] = leaves.map((label) => label.query);
+    const queries = [first, second && `${first} or ${second}`, first && `year >= 2020 and not ${first}`, "month = 5"];
     const examples = queries.filter(Boolean).map((query) => button(el("code", {}, query), () => go("search", query)));
-    const text = "Join labels, places and facts with and, or and not. Or open a photo, and ask for more like it.";
+    const text =
+      "Combine labels, places and facts with “and”, “or” and “not”. Or open a photo, and ask for more like it.";
     return message("Search by logic", text, el("div", { className: "bar" }, examples));
   }
 
@@ -75,7 +77,9 @@ export class Search {
     Object.assign(this, { asked, found: undefined });
     fill(this.note, "Searching…");
     this.input.ariaInvalid = null;
-    const [found] = await Promise.all([post("search", asked), currentVocabulary()]).catch((error) => [{ fault: error.message }]);
+    const [found] = await Promise.all([post("search", asked), currentVocabulary()]).catch((error) => [
+      { fault: error.message },
+    ]);
     if (asked !== this.asked) return;
     if (found.fault) return this.fault(found, asked.query);
     this.found = found;
@@ -102,9 +106,12 @@ export class Search {
   async more() {
     const { asked, found, grid } = this;
     const { scrollTop, scrollHeight, clientHeight } = grid.element;
-    if (!found || found.coming || grid.photos.length >= found.total || scrollTop + 2 * clientHeight < scrollHeight) return;
+    if (!found || found.coming || grid.photos.length >= found.total || scrollTop + 2 * clientHeight < scrollHeight)
+      return;
     found.coming = true;
-    const { photos = [] } = await post("search", { ...asked, start: grid.photos.length }).finally(() => (found.coming = false));
+    const { photos = [] } = await post("search", { ...asked, start: grid.photos.length }).finally(
+      () => (found.coming = false),
+    );
     if (found === this.found) grid.add(photos);
   }
 
@@ -113,7 +120,10 @@ export class Search {
     const reason = ({ condition, value, effect }) =>
       el(
         "div",
-        { className: "reason", title: `${condition} ${effect < 0 ? "lowers" : "raises"} the score by up to ${percent(Math.abs(effect))}` },
+        {
+          className: "reason",
+          title: `${condition} ${effect < 0 ? "lowers" : "raises"} the score by up to ${percent(Math.abs(effect))}`,
+        },
         el("span", {}, condition),
         el("b", {}, percent(value)),
         meter(value, effect < 0 ? "against" : ""),
@@ -152,7 +162,7 @@ export class Search {
 
   async label() {
     const photos = this.grid.targets;
-    const picked = photos.length && (await pickLabel(`Label ${count(photos.length, "photo")}`));
+    const picked = photos.length && (await pickLabel(`Label ${count(photos.length, "photo")}`, { photos }));
     if (picked) await this.give(photos, picked);
   }
 
@@ -165,6 +175,6 @@ export class Search {
     const body = { said: saidOf(photos, () => each([name], true)), new: Boolean(isNew) };
     await save("answers", body, `${count(photos.length, "photo")} labelled ${name}`, () => show((at) => before[at]));
     this.grid.select([]);
-    show((at) => (vocabulary.oneOf ? [name] : [...new Set([...before[at], name])]));
+    show((at) => (vocabulary.isList ? [name] : [...new Set([...before[at], name])]));
   }
 }

@@ -29,8 +29,9 @@ function content() {
     const choices = [...sources, "none"].map((one) => button(`Use ${sourceName(one)}`, () => chooseSource(one)));
     return message("Which labels are meant?", note, el("div", { className: "bar" }, choices));
   }
+  if (!indexing && status.described) return message("Learning your labels…", "The other views are open already.");
   return message(
-    indexing ? `Getting to know ${status.name}` : "Learning your labels",
+    `Getting to know ${status.name}`,
     "The photos stay on this computer, and are never changed. You can start after the first few hundred.",
     meter(progress ? progress.done / progress.total : 0),
     el("p", { id: "progress" }, progress ? progressText(progress) + timeLeft(progress) : "One moment…"),
