@@ -32,10 +32,11 @@ def test_new_photos_get_the_label_of_their_kind(tmp_path, model):
     assert "given" not in set(tags["status"])
 
 
-def test_one_example_of_each_label_is_enough_to_guess_but_not_to_be_sure(tmp_path, quick):
-    model = Collection(paint_folders(tmp_path / "examples", PRIMARY, count=1)).learn(recipe=quick)
+@pytest.mark.parametrize("one_of", [True, False])
+def test_one_example_of_each_label_is_enough_to_guess_but_not_to_be_sure(tmp_path, quick, one_of):
+    model = Collection(paint_folders(tmp_path / "examples", PRIMARY, count=1), one_of=one_of).learn(recipe=quick)
     tags = Collection(paint_loose(tmp_path / "new", PRIMARY)).tag(model)
-    assert all(path.startswith(label) for path, label in best(tags).items())
+    assert all(path.split("-")[0] == label for path, label in best(tags).items())
     assert "sure" not in set(tags["status"])
 
 

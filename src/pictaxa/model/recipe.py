@@ -1,5 +1,6 @@
 """Recipes: trees of steps over descriptors, written as TOML."""
 
+import os
 import tomllib
 from dataclasses import dataclass
 from functools import cached_property
@@ -84,9 +85,9 @@ def _find(name: str | Path, beside: Path) -> Path:
     names = [path.stem for path in _BUILT_IN.glob("*.toml")]
     if isinstance(name, str) and name.casefold() in names:
         return _BUILT_IN / f"{name.casefold()}.toml"
-    if not (beside / name).is_file():
+    if not os.path.isfile(beside / name):  # noqa: PTH113 - Path.is_file raises for a name that is too long
         hint = did_you_mean(str(name), names) or " `pictaxa recipe` lists the built-in ones."
-        raise PictaxaError(f"There is no recipe or file named {str(name)!r}.{hint}")
+        raise PictaxaError(f"There is no recipe or file named {str(name)[:200]!r}.{hint}")
     return beside / name
 
 

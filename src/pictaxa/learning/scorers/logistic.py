@@ -19,7 +19,9 @@ from pictaxa.learning.step import Learned, State
 
 ONE_OF_PENALTIES = (0.03, 0.004, 0.0005)
 INDEPENDENT_PENALTIES = (1.0, 0.3, 0.1, 0.03, 0.01, 0.003)
-"""Tried in turn until the held-out loss stops falling. The first serves where nothing can be held out."""
+"""Tried in turn until the held-out loss stops falling."""
+UNTESTED_PENALTY = 0.03
+"""Where nothing can be held out, nothing can calibrate either, so the scores must be bold enough to stand alone."""
 _WORTHWHILE = 0.99
 _INTERCEPT = 10.0
 """The value of the constant feature: large, so that the penalty hardly touches its weight."""
@@ -57,7 +59,7 @@ class Logistic(VectorStep):
         """The penalty, its held-out scores, and weights near those that it gives on all examples."""
         best_loss, best = np.inf, None
         fits: dict[int, np.ndarray] = {}
-        for penalty in (self.penalty,) if self.penalty else head.penalties:
+        for penalty in [self.penalty] if self.penalty else head.penalties if fair.any() else [UNTESTED_PENALTY]:
             scores = np.full(fair.shape, 0.5, np.float32)
             for fold, (training, held) in enumerate(folds):
                 fits[fold] = head.fit(space, training, penalty, fits.get(fold))
