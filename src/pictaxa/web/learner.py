@@ -20,6 +20,8 @@ QUEUE = 150
 """A few screenfuls."""
 ENOUGH_TO_START = 200
 """Photos. While the indexer is at work, the page catches up with it each time that their number has doubled."""
+QUICKLY_COUNTED = 10_000
+"""Photos. To finish so many costs less than figures that stand still while the user keeps answering."""
 
 
 class Learner(Background):
@@ -133,7 +135,7 @@ class Learner(Background):
 
     def _advanced(self, title: str, done: int, total: int) -> None:
         super()._advanced(title, done, total)
-        if self._counting and self._woken.is_set():
+        if self._counting and self._woken.is_set() and total - done > QUICKLY_COUNTED:
             raise Interrupted
 
 
