@@ -59,7 +59,8 @@ class Logistic(VectorStep):
         """The penalty, its held-out scores, and weights near those that it gives on all examples."""
         best_loss, best = np.inf, None
         fits: dict[int, np.ndarray] = {}
-        for penalty in [self.penalty] if self.penalty else head.penalties if fair.any() else [UNTESTED_PENALTY]:
+        tried = head.penalties if (fair & head.present).any() else [UNTESTED_PENALTY]
+        for penalty in [self.penalty] if self.penalty else tried:
             scores = np.full(fair.shape, 0.5, np.float32)
             for fold, (training, held) in enumerate(folds):
                 fits[fold] = head.fit(space, training, penalty, fits.get(fold))
