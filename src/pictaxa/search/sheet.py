@@ -1,16 +1,13 @@
 """The contact sheet. Its pictures are embedded without their metadata."""
 
-import io
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PIL import Image
-
 from pictaxa.catalog.skip import Skip
-from pictaxa.errors import UnreadablePhoto
+from pictaxa.indexing.previews import preview
 from pictaxa.indexing.work import local_workers
 from pictaxa.pages import check_page, embedded, render, write_page
-from pictaxa.photos.read import open_picture
 from pictaxa.progress import count, log, task
 
 if TYPE_CHECKING:
@@ -25,7 +22,7 @@ def write_sheet(hits: "Hits", path: Path) -> None:
     shown = hits.files[:MOST_PHOTOS]
     pictures: list[str | None] = []
     with local_workers() as workers, task("Shrinking", len(shown)) as advance:
-        for file, jpeg in workers.map(_shrunk, shown, file=Path):
+        for file, jpeg in workers.map(partial(preview, _SIDE), shown, file=Path):
             if isinstance(jpeg, Skip):
                 log.warning(f"The sheet has no picture of {file}: {jpeg.cause}")
             pictures.append(None if isinstance(jpeg, Skip) else embedded(jpeg))
@@ -35,12 +32,3 @@ def write_sheet(hits: "Hits", path: Path) -> None:
         total = f"The best {len(shown)} of {total}"
         log.info(f"{total} are on the sheet.")
     write_page(path, render(__package__, "sheet.html", hits=hits, pictures=pictures, total=total))
-
-
-def _shrunk(path: Path) -> bytes | Skip:
-    buffer = io.BytesIO()
-    try:
-        Image.fromarray(open_picture(path).within(_SIDE)).save(buffer, "JPEG", quality=80)
-    except UnreadablePhoto as error:
-        return Skip(str(path), str(error))
-    return buffer.getvalue()

@@ -74,7 +74,7 @@ class Guard:
 
 
 def _from_this_user(scope: Scope) -> bool:
-    """Whether the other end of the connection is a program of ours. Only Linux tells, in the table of proc_net_tcp(5)."""
+    """Whether the other end of the connection is a program of this user. Only Linux tells."""
     table = Path("/proc/net/tcp")
     if not table.exists():
         return False
