@@ -117,7 +117,7 @@ def test_an_audit_raises_a_bar_and_a_large_clean_one_lowers_it():
     def bar(audit):
         return bars(evidence((0, 6, 100, 0)), audit, np.array([100]), 0.95, tags=False)[0]
 
-    assert bar(evidence((0, 1, 300, 1))) < 1.1 < bar(evidence((0, 1, 30, 0))) == bar(evidence()) < 4
+    assert bar(evidence((0, 1, 300, 1))) < 1.1 < 2.9 < bar(evidence((0, 1, 30, 0))) <= bar(evidence()) < 4
     assert bar(evidence((0, 4, 30, 10), (0, 7, 30, 0))) == 7
 
 
@@ -174,7 +174,8 @@ def test_the_estimate_follows_the_accuracy_without_labels():
     proposed = status_of(model, vectors) != Status.NO
     found = expected(model, model.predict(batch_of(vectors)), proposed, proposed | True, np.arange(2000))
     accuracy = proposed[np.arange(2000), classes].mean()
-    assert accuracy - 0.1 < found.low[-1] < accuracy < found.high[-1] < accuracy + 0.1
+    assert found.low[-1] < accuracy < found.high[-1] < found.low[-1] + 0.2
+    assert found.estimate[-1] == pytest.approx(accuracy, abs=0.06)
 
 
 def test_an_audit_gives_the_exact_binomial_interval():

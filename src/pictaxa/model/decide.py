@@ -8,7 +8,7 @@ import numpy as np
 from pictaxa.labels.targets import ABSENT, PRESENT, UNSAID
 from pictaxa.model.audit import Findings
 from pictaxa.model.model import Model, Prediction
-from pictaxa.model.sureness import Evidence, assurance, bars, least_observations
+from pictaxa.model.sureness import BACKING_OFF, Evidence, assurance, bars, least_observations
 from pictaxa.model.tags import NO_LABEL, Rows, Status
 from pictaxa.progress import count, some
 
@@ -59,7 +59,9 @@ class Judge:
     def back_off(self, prediction: Prediction, said: np.ndarray, status: np.ndarray) -> Rows:
         """For each unsure member of a group, the narrowest of `ancestors` that is sure, if there is one."""
         rows, ancestors, probabilities = self._fallbacks(prediction, status, said == UNSAID)
-        sure = np.flatnonzero(self._assurance(probabilities, prediction, rows) >= self._ancestor_bars[ancestors])
+        sure = np.flatnonzero(
+            self._broader_assurance(probabilities, prediction, rows) >= self._ancestor_bars[ancestors]
+        )
         guesses = rows[sure] * len(self.model.one_of) + self._group[ancestors[sure]]
         first = sure[np.unique(guesses, return_index=True)[1]]
         return Rows(rows[first], ancestors[first], probabilities[first], np.full(len(first), Status.SURE))
@@ -121,7 +123,7 @@ class Judge:
             status = self.decide(known.prediction, np.full(known.present.shape, UNSAID, np.int8))[1]
             rows, ancestors, probabilities = self._fallbacks(known.prediction, status, known.counted)
             right = (known.present @ self._below)[rows, ancestors] > 0
-            levels = self._assurance(probabilities, known.prediction, rows)
+            levels = self._broader_assurance(probabilities, known.prediction, rows)
             evidence.append(Evidence(ancestors, levels, right, known.weight[rows]))
         return self._bars(evidence[0], evidence[1], self._observations @ self._below, tags=False)
 
@@ -153,12 +155,14 @@ class Judge:
         return Evidence(columns, levels, known.present[rows, columns], known.weight[rows])
 
     def _label_assurance(self, prediction: Prediction, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        return self._assurance(prediction.probabilities[rows, columns], prediction, rows, self._grouped[columns])
+        remoteness = prediction.strangeness[rows] / self.model.familiarity["typical"]
+        return assurance(prediction.probabilities[rows, columns], remoteness, self._grouped[columns])
 
-    def _assurance(
-        self, probabilities: np.ndarray, prediction: Prediction, rows: np.ndarray, in_group: np.ndarray | bool = True
-    ) -> np.ndarray:
-        return assurance(probabilities, prediction.strangeness[rows] / self.model.familiarity["typical"], in_group)
+    def _broader_assurance(self, probabilities: np.ndarray, prediction: Prediction, rows: np.ndarray) -> np.ndarray:
+        return (
+            assurance(probabilities, prediction.strangeness[rows] / self.model.familiarity["typical"], True)
+            - BACKING_OFF
+        )
 
 
 def rows_of(

@@ -19,11 +19,15 @@ _UNSEEN_ERRORS = 0.4
 """Added to the errors that were seen, so that a short run of right answers proves nothing."""
 _CHANCE_ERRORS = 0.5
 """So many errors more than the precision allows are put down to chance."""
-_RARITY = 1.0
+_STRANGERS = 0.3
+"""In log-odds: the margin in a one-of group, where a photo of a kind that was never taught must get some name."""
+BACKING_OFF = 1.5
+"""The further margin for an ancestor. Its rows are all doubtful cases, with no strong ones to carry them."""
+_RARITY = 1.3
 """In log-odds, over a label's observations: the fewer they are, the less its probabilities were tested."""
-_PICKED = 7.0
+_PICKED = 10.0
 """The same for a tag, over their root. Among hand-picked examples a tag is far more common than in the folder."""
-_CLEAREST, _SMALL_SET = 0.75, 200
+_CLEAREST, _SMALL_SET = 0.8, 200
 """A small set also lacks most of what a tag is not. So a proposal must be clearer than this share of the tag's own
 examples; the share falls once there are more right proposals than a small set has."""
 _UNTYPED = 1.3
@@ -72,7 +76,7 @@ def bars(
     elif tags:
         found = np.maximum(start + _PICKED * np.maximum(observations, 1) ** -0.5, _clearest(right, len(observations)))
     else:
-        found = start + rarity
+        found = start + _STRANGERS + rarity
     by_audit = min(max(start + _UNTYPED * tags, _vouched(audited, allowed)), _vouched(audited, allowed, _BEYOND_DOUBT))
     return _raised(np.minimum(_raised(found, held_out, allowed), by_audit + rarity), audited, allowed)
 

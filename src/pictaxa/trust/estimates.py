@@ -17,6 +17,8 @@ _TOGETHER = 0.4
 """The correlation between the errors on two photos of one observation."""
 _NEWS = 0.1
 """The n photos of an observation say as much as n ** 0.1 independent ones."""
+_DRIFT = 0.018
+"""The standard deviation that always remains: no two folders are drawn, or labelled, quite alike."""
 _PER_SHIFT = 0.1
 """The standard deviation that is added when photos typically lie e times as far from the examples as expected."""
 _PER_SCARCITY = {"one_of": 0.06, "many": 0.7}
@@ -60,9 +62,8 @@ def expected(
     tested = np.append(taught, min(taught.sum(), model.summary.observations))
     uncertain = np.clip(estimate * (1 - estimate), 1 / (tested + 4), None) / (tested + 1)
     uncertain[-1] = max(uncertain[-1], _calibration_variance(model))
-    variance = (
-        chance + uncertain + _shift(model, prediction) ** 2 + (_PER_SCARCITY[model.kind] / np.median(taught)) ** 2
-    )
+    variance = chance + uncertain + _DRIFT**2 + _shift(model, prediction) ** 2
+    variance += (_PER_SCARCITY[model.kind] / np.median(taught)) ** 2
     if model.examples.targets.presumed:
         variance += _UNDER_PRESUMPTION**2
     reach = _DEVIATIONS * np.sqrt(variance)
@@ -109,14 +110,15 @@ def _agreed(probabilities: np.ndarray, observations: np.ndarray) -> np.ndarray:
 
 
 def _calibration_variance(model: Model) -> float:
-    """How far the held-out observations, had they been others, would have moved the mean probability."""
+    """The square of how far the mean probability missed on the held-out observations, or could have on others."""
     targets, fair, unseen = model.examples.targets, model.held_out["fair"], model.unseen(slice(None)).probabilities
     proposed = unseen > 0.5
     for columns in model.one_of:
         proposed[:, columns] = unseen[:, columns] == unseen[:, columns].max(axis=1, keepdims=True)
     proposed &= fair
     surprise = (proposed * ((targets.values == PRESENT) - unseen)).sum(axis=1)
-    return float(np.square(np.bincount(targets.observations, surprise)).sum() / max(proposed.sum(), 1) ** 2)
+    misses = np.bincount(targets.observations, surprise) / max(proposed.sum(), 1)
+    return float(max(misses @ misses, misses.sum() ** 2))
 
 
 def _shift(model: Model, prediction: Prediction) -> float:
