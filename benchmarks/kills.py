@@ -12,6 +12,7 @@ import os
 import shutil
 import sqlite3
 import tempfile
+import threading
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -21,6 +22,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from tqdm import tqdm
 
 from benchmarks.painted import RECIPE, SIDECAR, paint
 from pictaxa import Collection, Model
@@ -36,7 +38,7 @@ COMMANDS = {
     "export": "export photos --to xmp --model colours.model",
     "undo": "export photos --to xmp --undo",
 }
-_IMPORTED = ["pictaxa.cli", "pictaxa.collection", "pictaxa.export.xmp", "pictaxa.photos.read", "tqdm"]
+_IMPORTED = ["pictaxa.cli", "pictaxa.collection", "pictaxa.export.xmp", "pictaxa.photos.read"]
 
 
 class Scene:
@@ -92,6 +94,7 @@ def _command(place: Path, arguments: list[str], workers: str, ready: Connection)
     os.environ["PICTAXA_WORKERS"] = workers
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     logging.disable(logging.WARNING)
+    tqdm.set_lock(threading.RLock())  # its own is a semaphore, which a kill would leave to the system
     ready.send(True)
     command_line(arguments)
 

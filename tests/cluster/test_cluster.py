@@ -72,7 +72,7 @@ def test_a_run_that_loses_a_worker_gives_the_tags_of_a_local_one(running, tmp_pa
 
 
 def test_a_worker_of_another_version_is_refused(running, tmp_path, monkeypatch):
-    monkeypatch.setattr(cluster, "__version__", "0.0.0")
+    monkeypatch.setattr(cluster, "_version", lambda: "0.0.0")
     with on_cluster(paint_loose(tmp_path, ["red"]), running[0]) as collection:
         with pytest.raises(PictaxaError, match=r"Install 0\.0\.0 there"):
             collection.list()

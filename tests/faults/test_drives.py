@@ -168,7 +168,7 @@ def test_commands_at_once_each_give_what_they_would_alone(tmp_path, quick):
         model = Collection(paint_folders(tmp_path / name, colours)).learn(recipe=quick)
         model.save(path := tmp_path / f"{name}.model")
         models.append(path)
-        alone.append(Collection(root, tmp_path / "calm.sqlite").tag(model))
+        alone.append(Collection(root, tmp_path / "calm.sqlite").tag(path))
     commands = [start("tag", root, "--model", model) for model in models * 2]
     for command, tags in zip(commands, alone * 2, strict=True):
         out, said = command.communicate()

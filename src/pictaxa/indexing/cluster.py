@@ -6,12 +6,11 @@ import time
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from pictaxa import __version__
 from pictaxa.descriptors import Descriptor
 from pictaxa.errors import PictaxaError
 from pictaxa.indexing.work import Task, Workers, local_workers
@@ -47,7 +46,7 @@ class Cluster(Workers):
         while parcel := list(islice(tasks, JOBS_PER_PARCEL)):
             packed = pickle.dumps((self._root, self._descriptors, parcel))
             with self._explained():
-                pending.append((parcel, self._client.submit(run_parcel, __version__, packed, pure=False)))
+                pending.append((parcel, self._client.submit(run_parcel, _version(), packed, pure=False)))
             while len(pending) > _AHEAD_PER_THREAD * max(1, self._count_threads()):
                 yield from self._finish(*pending.popleft())
         while pending:
@@ -97,15 +96,15 @@ class Cluster(Workers):
             cause = str(error).strip().partition("\n")[0]
             raise PictaxaError(
                 f"The cluster {self._address} failed ({type(error).__name__}: {cause}). See that its scheduler and "
-                f"workers run and have pictaxa {__version__}, and run this again: the work so far is kept."
+                f"workers run and have pictaxa {_version()}, and run this again: the work so far is kept."
             ) from error
 
 
 def run_parcel(version: str, packed: bytes) -> bytes:
     """What a Dask worker does. Bytes come and go, so that Dask does not take our records apart."""
-    if version != __version__:
+    if version != _version():
         raise PictaxaError(
-            f"The worker on {platform.node()} has pictaxa {__version__}. Install {version} there, as it is here."
+            f"The worker on {platform.node()} has pictaxa {_version()}. Install {version} there, as it is here."
         )
     root, descriptors, tasks = pickle.loads(packed)
     if not root.is_dir():
@@ -117,3 +116,10 @@ def run_parcel(version: str, packed: bytes) -> bytes:
         for descriptor in descriptors:
             workers.prepare(descriptor)
         return pickle.dumps([reply for _, reply in workers.run(tasks)])
+
+
+@cache
+def _version() -> str:
+    from importlib.metadata import version
+
+    return version("pictaxa")
