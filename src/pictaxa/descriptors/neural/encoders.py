@@ -101,7 +101,7 @@ class Encoder(Descriptor):
 class Dinov2Small(Encoder):
     """DINOv2's class token, which tells species apart, and the mean of its patch tokens, which helps with scenes."""
 
-    pixels: Dinov2Pixels = 182
+    pixels: Dinov2Pixels = 210
     view: View = "trim"
     patches: Annotated[float, Meta(ge=0)] = 0.5
     """The weight of the patches' mean beside the class token. Both are stored, so changing it encodes nothing anew."""
