@@ -15,7 +15,7 @@ from pictaxa.indexing.labelling import LabelChoice
 from pictaxa.indexing.overview import overview
 from pictaxa.indexing.photos import Photos
 from pictaxa.labels.given import Given
-from pictaxa.labels.sources import NAMED_SOURCES, NoLabels
+from pictaxa.labels.sources import NoLabels
 from pictaxa.model import extending, tagging
 from pictaxa.model.evaluation import Evaluation, cross_validate, named_apart, score
 from pictaxa.model.examples import Lesson, gather
@@ -61,11 +61,9 @@ class Collection:
         cluster: str | None = None,
     ) -> None:
         place = Path(catalog).expanduser() if catalog else None
-        self.folder = Folder(
-            Path(folder).expanduser(), place, exclude=_names(exclude) or None, scans=scan, cluster=cluster
-        )
+        self.folder = Folder(Path(folder).expanduser(), place, exclude=_names(exclude), scans=scan, cluster=cluster)
         self._cluster = cluster
-        globs = None if unlabelled is None else tuple(filter(None, _names(unlabelled)))
+        globs = None if unlabelled is None else _names(unlabelled)
         self._choice = LabelChoice(labels, vocabulary, facts, globs, one_of, observation, encoding)
 
     def __repr__(self) -> str:
@@ -91,12 +89,6 @@ class Collection:
         """What you tell pictaxa directly: labels of photos, and changes to the tree. They outrank every import."""
         self._refresh()
         return Answers(self.folder)
-
-    def remembered_files(self) -> tuple[Path, ...]:
-        """The catalog, and the files of labels, facts and vocabulary that it follows."""
-        choice = self.folder.catalog.setting("label choice", {})
-        named = (self.folder.root / choice[name] for name in ("labels", "facts", "vocabulary") if choice.get(name))
-        return (self.folder.catalog.path, *filter(Path.is_file, named))
 
     def index(self, recipe: File | Recipe = "default") -> int:
         """Compute what a recipe needs of every photo, so that later verbs are quick. Returns the number of photos."""
@@ -255,7 +247,9 @@ class Collection:
             return Evaluation(named_apart([cross_validate(one, lesson, seed) for one in recipes]))
         with self._other(train) as teacher:
             teacher.folder.update()
-            training = Lesson(*teacher.folder.unstored(teacher._like(choice, self.folder.root)))
+            own = teacher.folder.labelling(teacher._choice).chosen
+            theirs = teacher._choice if own else choice.for_sibling(self.folder.root, teacher.folder.root)
+            training = Lesson(*teacher.folder.unstored(theirs))
             models = (fit(one, gather(one, [training], thumbnails=False).examples, seed) for one in recipes)
             return Evaluation(named_apart([score(one, lesson) for one in models]))
 
@@ -316,16 +310,6 @@ class Collection:
 
     def _choose(self, **options: object) -> None:
         self._choice = replace(self._choice, **{name: value for name, value in options.items() if value})  # type: ignore[arg-type]
-
-    def _like(self, other: LabelChoice, other_root: Path) -> LabelChoice:
-        """This collection's choice; if it has none, its labels are taken to be kept the way the other's are."""
-        if self._choice.labels or self.folder.labelling().chosen:
-            return self._choice
-        labels = other.labels
-        if labels and str(labels).casefold() not in NAMED_SOURCES:  # test/ with test.csv, so train/ with train.csv
-            twin = Path(labels).with_stem(self.folder.root.resolve().name)
-            labels = twin if Path(labels).stem == other_root.resolve().name and twin.is_file() else None
-        return replace(other, labels=labels, facts=None)
 
     def list(self) -> Table:
         """Each photo's `path`, `width`, `height`, `taken`, `latitude`, `longitude` and `labels`."""

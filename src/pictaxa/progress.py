@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -11,6 +12,7 @@ log = logging.getLogger("pictaxa")
 Listener = Callable[[str, int, int], object]
 """Takes a task's title, how much of it is done, and its total."""
 
+_drawing = threading.RLock()
 _in_task = ContextVar("in_task", default=False)
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
@@ -31,6 +33,7 @@ def task(title: str, total: int, unit: str = "photos") -> Iterator[Callable[[int
         else:
             from tqdm import tqdm
 
+            tqdm.set_lock(_drawing)  # its own is a system semaphore, which a killed process would leave behind
             hidden = not (sys.stderr and sys.stderr.isatty())
             with tqdm(
                 desc=title, total=total, unit=f" {unit}", unit_scale=unit == "B", delay=0.5, leave=False, disable=hidden

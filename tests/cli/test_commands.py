@@ -75,7 +75,17 @@ def test_exclude_is_remembered_and_no_scan_sees_nothing_new(tmp_path, pictaxa_cl
     paint(tmp_path / "later.jpg", "red")
     assert len(pictaxa_cli("list", tmp_path, "--no-scan").rows) == 2
     assert len(pictaxa_cli("list", tmp_path).rows) == 3
+    assert len(pictaxa_cli("list", tmp_path, "--exclude", "blue").rows) == 2
     assert len(pictaxa_cli("list", tmp_path, "--exclude", "").rows) == 4
+
+
+def test_unlabelled_folders_add_up(tmp_path, quick, pictaxa_cli):
+    root = paint_folders(tmp_path / "photos", {"red": "red", "blue": "blue", "Unidentified": "red"})
+    learn = ("learn", root, "--recipe", quick, "-o", tmp_path / "m")
+    assert pictaxa_cli(*learn, "--unlabelled", "Unidentified").status == 0
+    paint_folders(root, {"DCIM": "blue"})
+    assert "--unlabelled" in pictaxa_cli(*learn).err
+    assert "2 labels from 12 photos" in pictaxa_cli(*learn, "--unlabelled", "DCIM").err
 
 
 def test_identify_writes_a_page_with_the_examples(tmp_path, model, pictaxa_cli):

@@ -16,7 +16,7 @@ Generated from `pictaxa COMMAND --help` by `make reference`.
   formula gets a leading apostrophe.
 - The exit status is 0 when done, skipped photos included; 1 when you can mend something, and the message says how; and
   2 on wrong usage.
-- To make the catalog forget a remembered glob or file, give the option an empty value: `--exclude ""`.
+- To make the catalog forget the remembered globs, or a file, give the option an empty value: `--exclude ""`.
 """
 
 

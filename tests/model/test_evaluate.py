@@ -3,7 +3,7 @@ import json
 import pytest
 
 from pictaxa import Collection, PictaxaError
-from tests.painting import paint, paint_folders
+from tests.painting import paint, paint_folders, paint_loose
 
 PRIMARY = ["red", "green", "blue"]
 
@@ -24,6 +24,14 @@ def test_its_labels_are_not_stored(tmp_path, quick):
     test = paint_folders(tmp_path / "test", PRIMARY, count=2)
     Collection(test).evaluate(recipe=quick, train=paint_folders(tmp_path / "train", PRIMARY), labels="folders")
     assert set(Collection(test).list()["labels"]) == {""}
+
+
+def test_the_training_folders_table_is_found_beside_it(tmp_path, quick):
+    for split in ("train", "test"):
+        photos = sorted(paint_loose(tmp_path / split, PRIMARY).iterdir())
+        (tmp_path / f"{split}.csv").write_text("path,label\n" + "".join(f"{p.name},{p.name[:-6]}\n" for p in photos))
+    found = Collection(tmp_path / "test").evaluate(recipe=quick, train=tmp_path / "train", labels=tmp_path / "test.csv")
+    assert found.overall["top1"] == 1
 
 
 def test_cross_validation_keeps_an_observation_together(tmp_path, quick):

@@ -3,7 +3,7 @@
 import sys
 from typing import Annotated
 
-from pictaxa.cli.shared import Directory, ModelFile, Opening, Precision, command, not_together, option
+from pictaxa.cli.shared import Directory, ModelFile, Opening, OwnRecipe, Precision, command, not_together, option
 
 
 @command
@@ -11,7 +11,7 @@ def review(
     folder: Directory,
     opened: Opening,
     model: ModelFile = None,
-    recipe: Annotated[str | None, option("The recipe to learn with, if there is no model.", metavar="R")] = None,
+    recipe: OwnRecipe = None,
     precision: Precision = 0.95,
     port: Annotated[int, option("Default: any that is free.", metavar="N", min=0, max=65535)] = 0,
     no_browser: Annotated[bool, option("Only print the address.", "--no-browser")] = False,

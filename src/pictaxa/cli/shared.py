@@ -38,6 +38,7 @@ def _between_0_and_1(precision: float) -> float:
 Directory = Annotated[Path, typer.Argument(metavar="DIR", help="A folder of photos.")]
 ModelFile = Annotated[Path | None, option("A file that `learn` wrote.", "--model", metavar="MODEL")]
 RecipeName = Annotated[str, option("A recipe's name, or a TOML file.", "--recipe", metavar="R", show_default=True)]
+OwnRecipe = Annotated[str | None, option("The recipe to learn with, if there is no model.", metavar="R")]
 Precision = Annotated[
     float, option("The share of `sure` rows that must be right.", callback=_between_0_and_1, show_default=True)
 ]
@@ -52,11 +53,13 @@ class Opening:
 
     catalog: Annotated[Path | None, option("Default: .pictaxa/catalog.sqlite in the folder.", metavar="FILE")] = None
     no_scan: Annotated[bool, option("Take the folder to be as it was last seen.", "--no-scan")] = False
-    exclude: Annotated[list[str] | None, option("Leave these files out. Remembered.", metavar="GLOB")] = None
+    exclude: Annotated[list[str] | None, option("Leave these files out. Adds to earlier ones.", metavar="GLOB")] = None
     labels: Annotated[
         str | None, option("folders, keywords, imageclef, a file, or none. Remembered.", metavar="SOURCE")
     ] = None
-    unlabelled: Annotated[list[str] | None, option("Folders that are no labels. Remembered.", metavar="GLOB")] = None
+    unlabelled: Annotated[
+        list[str] | None, option("Folders that are no labels. Adds to earlier ones.", metavar="GLOB")
+    ] = None
     one_of: Annotated[bool | None, option("Each photo has one label, or any number.", "--one-of/--many")] = None
     vocabulary: Annotated[str | None, option("The labels' tree and rules. Remembered.", metavar="FILE")] = None
     facts: Annotated[str | None, option("A table of further facts. Remembered.", metavar="TABLE")] = None
@@ -143,7 +146,7 @@ def _protect_inputs(arguments: dict[str, Any]) -> None:
         first, *others = arguments.get("folders") or [arguments["folder"]]
         others += filter(None, [arguments.get("examples"), arguments.get("train")])
         for collection in (opened(first), *(opened(folder, catalog=None) for folder in others)):
-            inputs += collection.remembered_files()
+            inputs += [collection.folder.catalog.path, *collection.folder.labelling().files]
     if any(one and Path(one).is_file() and output.samefile(one) for one in inputs):
         raise PictaxaError(f"{output} is also read by this command, and would be lost. Give -o another name.")
 

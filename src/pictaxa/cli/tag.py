@@ -12,6 +12,7 @@ from pictaxa.cli.shared import (
     Only,
     Opening,
     Output,
+    OwnRecipe,
     Precision,
     Skip,
     command,
@@ -32,7 +33,7 @@ def tag(
         Path | None, option("Learn from this folder first. --labels is then its.", metavar="DIR")
     ] = None,
     words: Annotated[str | None, option("Labels from words alone, with no examples.", metavar='"a,b,c"')] = None,
-    recipe: Annotated[str | None, option("The recipe to learn with, if there is no model.", metavar="R")] = None,
+    recipe: OwnRecipe = None,
     precision: Precision = 0.95,
     all_scores: Annotated[bool, option("Add a row for every other label.", "--all-scores")] = False,
     best: Annotated[bool, option("Keep one row per photo.", "--best")] = False,

@@ -20,7 +20,7 @@ from pictaxa.indexing.photos import Photos
 from pictaxa.indexing.update import Update
 from pictaxa.indexing.work import Workers, local_workers
 from pictaxa.labels.given import Given
-from pictaxa.photos.scan import display, scan
+from pictaxa.photos.scan import added, display, scan
 from pictaxa.progress import log
 
 
@@ -32,11 +32,11 @@ class Folder:
         root: Path,
         catalog: Path | None = None,
         *,
-        exclude: Sequence[str] | None = None,
+        exclude: Sequence[str] = (),
         scans: bool = True,
         cluster: str | None = None,
     ) -> None:
-        """`exclude` replaces the remembered globs. Unless it `scans`, the folder is taken to be as last seen.
+        """`exclude` adds to the remembered globs. Unless it `scans`, the folder is taken to be as last seen.
 
         `cluster` is the address of a Dask scheduler, whose workers then read the photos.
         """
@@ -142,7 +142,7 @@ class Folder:
 
     def _scan(self, descriptors: Sequence[Descriptor]) -> None:
         remembered = self.catalog.setting("exclude", []) if self._place.exists() else []
-        exclude = remembered if self._exclude is None else [glob for glob in self._exclude if glob]
+        exclude = added(remembered, self._exclude)
         found = scan(self.root, exclude)
         self._drive.check()
         if not found.entries:

@@ -16,6 +16,7 @@ from pictaxa.labels.joining import joined, with_answers
 from pictaxa.labels.sources import NAMED_SOURCES, NoLabels, Reading, detect_source, read_facts, read_labels
 from pictaxa.labels.statements import Statements
 from pictaxa.labels.vocabulary import Vocabulary
+from pictaxa.photos.scan import added
 from pictaxa.progress import log
 
 NO_SOURCE = "none"
@@ -39,6 +40,14 @@ class LabelChoice:
     faces: tuple[str, ...] | None = None
     """Names on face regions that are wanted as labels all the same."""
 
+    def for_sibling(self, folder: Path, sibling: Path) -> "LabelChoice":
+        """For labels that are kept in the same way: beside test/ and its test.csv, train/ has train.csv."""
+        labels = self.labels
+        if labels and str(labels).casefold() not in _SOURCES:
+            twin = Path(labels).with_stem(sibling.resolve().name)
+            labels = twin if Path(labels).stem == folder.resolve().name and twin.is_file() else None
+        return replace(self, labels=labels, facts=None)
+
 
 class Labelling:
     """One choice at work on one catalog. Nothing is stored before it has been read without fault."""
@@ -49,6 +58,8 @@ class Labelling:
         asked = {name: self._portable(name, value) for name, value in asdict(choice).items() if value is not None}
         if remembered.get("labels") and asked.get("labels", remembered["labels"]) != remembered["labels"]:
             remembered = {name: value for name, value in remembered.items() if name not in ("one_of", "encoding")}
+        if choice.unlabelled is not None:
+            asked["unlabelled"] = added(remembered.get("unlabelled", ()), choice.unlabelled)
         self._asked = set(asked)
         self._choice = LabelChoice(**remembered | asked)
         self._facts: Statements | None = None
@@ -61,6 +72,12 @@ class Labelling:
     @property
     def chosen(self) -> bool:
         return bool(self._choice.labels)
+
+    @property
+    def files(self) -> list[Path]:
+        """Those of labels, facts and vocabulary that the choice names, as far as they are there."""
+        named = (getattr(self._choice, field) for field in _FILE_FIELDS)
+        return [self._root / name for name in named if name and (self._root / name).is_file()]
 
     @property
     def edits(self) -> Edits:

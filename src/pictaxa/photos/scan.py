@@ -111,6 +111,11 @@ def matches(path: str, globs: Sequence[str]) -> bool:
     return any(match(name) or match("/".join(names[:depth])) for depth, name in enumerate(names, 1))
 
 
+def added(remembered: Sequence[str], globs: Sequence[str]) -> list[str]:
+    """Globs add up from one run to the next, so that a new one lets nothing back in. An empty one starts afresh."""
+    return [glob for glob in dict.fromkeys([*(() if "" in globs else remembered), *globs]) if glob]
+
+
 def display(path: str) -> str:
     """The path as it is printed: in NFC, with `\\xe9` for a byte that is no text."""
     if path.isascii():
