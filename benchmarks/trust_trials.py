@@ -48,7 +48,8 @@ class Pool:
         """`size` photos of each label, drawn at random, each with all its labels."""
         if size is None:
             return rows
-        return np.unique(np.hstack([rng.permuted(rows[has])[:size] for has in self.present[rows].T]))
+        pools: list[np.ndarray] = [rows[has] for has in self.present[rows].T]
+        return np.unique(np.concatenate([rng.permutation(one)[:size] for one in pools]))
 
     def by_plant(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """A quarter of the observations is judged. Every species keeps one to be taught by."""

@@ -63,7 +63,8 @@ def test_sure_rows_are_right_often_enough_where_labels_overlap(each, precision, 
         )
         == Status.SURE
     )
-    assert sure[:, np.arange(1000), classes].sum() >= precision * sure.sum() > 0
+    assert sure[:, np.arange(1000), classes].sum() >= precision * sure.sum()
+    assert sure.any() or (each < 100 and not one_of)
 
 
 @pytest.mark.parametrize("labels", [2, 5])
@@ -169,13 +170,18 @@ def test_drawing_only_some_of_the_unlabelled_photos_leaves_the_probabilities_alo
 
 
 def test_the_estimate_follows_the_accuracy_without_labels():
-    model = learned(*clusters(800, 8, 0.9))
-    vectors, classes = clusters(2000, 8, 0.9, seed=1)
-    proposed = status_of(model, vectors) != Status.NO
-    found = expected(model, model.predict(batch_of(vectors)), proposed, proposed | True, np.arange(2000))
-    accuracy = proposed[np.arange(2000), classes].mean()
-    assert found.low[-1] < accuracy < found.high[-1] < found.low[-1] + 0.2
-    assert found.estimate[-1] == pytest.approx(accuracy, abs=0.06)
+    figures = []
+    for seed in range(10):
+        noise = 0.4 + 0.08 * seed
+        model, (vectors, classes) = learned(*clusters(400, 8, noise, seed)), clusters(1000, 8, noise, seed + 50)
+        proposed = status_of(model, vectors) != Status.NO
+        found = expected(model, model.predict(batch_of(vectors)), proposed, proposed | True, np.arange(1000))
+        figures.append([proposed[np.arange(1000), classes].mean(), *(one[-1] for one in found)])
+    accuracy, estimate, low, high = np.transpose(figures)
+    assert np.ptp(accuracy) > 0.25
+    assert np.abs(estimate - accuracy).mean() < 0.04
+    assert ((low <= accuracy) & (accuracy <= high)).sum() >= 8
+    assert (high - low).mean() < 0.15
 
 
 def test_an_audit_gives_the_exact_binomial_interval():

@@ -86,7 +86,7 @@ class Judge:
     def advice(self) -> list[str]:
         """What keeps labels from ever being `sure`, and what would help."""
         barred, labels = np.isinf(self.bars), np.array(self.model.labels)
-        least, sentences = least_observations(self.precision), []
+        least, sentences = least_observations(self.precision, tags=not self._grouped[barred].all()), []
         if (barred & self._presumed).any():
             sentences.append(
                 "Nothing shows how often a proposed keyword is wrong, since a missing one may just not have been "

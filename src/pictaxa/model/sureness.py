@@ -25,8 +25,9 @@ BACKING_OFF = 1.5
 """The further margin for an ancestor. Its rows are all doubtful cases, with no strong ones to carry them."""
 _RARITY = 1.3
 """In log-odds, over a label's observations: the fewer they are, the less its probabilities were tested."""
-_PICKED = 10.0
-"""The same for a tag, over their root. Among hand-picked examples a tag is far more common than in the folder."""
+_PICKED, _PER_MISTAKE = 7.0, 60.0
+"""The same for a tag, over their root: among hand-picked examples it is far more common than in the folder. That
+matters most where tags are easily mistaken, so the margin grows with the share of wrong held-out proposals."""
 _CLEAREST, _SMALL_SET = 0.8, 200
 """A small set also lacks most of what a tag is not. So a proposal must be clearer than this share of the tag's own
 examples; the share falls once there are more right proposals than a small set has."""
@@ -57,9 +58,9 @@ def assurance(probabilities: np.ndarray, remoteness: np.ndarray, in_group: np.nd
     return logit(probabilities) - np.maximum(_TOLL * np.log(np.maximum(remoteness, 1e-9)), -_MOST_BONUS * in_group)
 
 
-def least_observations(precision: float) -> int:
-    """With fewer right answers for held-out ones, nothing is `sure`."""
-    return int(np.ceil(_UNSEEN_ERRORS / (1 - precision) - 1e-9))
+def least_observations(precision: float, *, tags: bool) -> int:
+    """With fewer right answers for held-out ones, nothing is `sure`. A few tags can lie apart by sheer luck."""
+    return int(np.ceil(_UNSEEN_ERRORS * (2 if tags else 1) / (1 - precision) - 1e-9))
 
 
 def bars(
@@ -71,10 +72,11 @@ def bars(
     """
     allowed, start = 1 - precision, float(logit(np.array(max(precision, 0.5))))
     rarity, right = _RARITY / np.maximum(observations, 1), held_out.take(held_out.right)
-    if right.weight.sum() + 1e-6 < least_observations(precision):
+    if right.weight.sum() + 1e-6 < least_observations(precision, tags=tags):
         found = np.full(len(observations), np.inf)
     elif tags:
-        found = np.maximum(start + _PICKED * np.maximum(observations, 1) ** -0.5, _clearest(right, len(observations)))
+        picked = _PICKED + _PER_MISTAKE * (1 - right.weight.sum() / held_out.weight.sum())
+        found = np.maximum(start + picked * np.maximum(observations, 1) ** -0.5, _clearest(right, len(observations)))
     else:
         found = start + _STRANGERS + rarity
     by_audit = min(max(start + _UNTYPED * tags, _vouched(audited, allowed)), _vouched(audited, allowed, _BEYOND_DOUBT))
