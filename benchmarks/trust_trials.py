@@ -76,7 +76,10 @@ class Trial(NamedTuple):
     def truth(self, labels: list[str] | tuple[str, ...]) -> np.ndarray:
         """bool[judged, labels], for any labels of the vocabulary."""
         at = {label: column for column, label in enumerate(self.pool.examples.vocabulary)}
-        return self.pool.examples.values[np.ix_(self.judged, [at[label] for label in labels])] == PRESENT
+        return (
+            self.pool.examples.values[np.ix_(self.judged, np.array([at[label] for label in labels], np.intp))]
+            == PRESENT
+        )
 
 
 @cache

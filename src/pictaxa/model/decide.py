@@ -8,7 +8,7 @@ import numpy as np
 from pictaxa.labels.targets import ABSENT, PRESENT, UNSAID
 from pictaxa.model.audit import Findings
 from pictaxa.model.model import Model, Prediction
-from pictaxa.model.sureness import BACKING_OFF, Evidence, assurance, bars, least_observations
+from pictaxa.model.sureness import BACKING_OFF, Evidence, assurance, bars, least_observations, vouches
 from pictaxa.model.tags import NO_LABEL, Rows, Status
 from pictaxa.progress import count, some
 
@@ -73,8 +73,9 @@ class Judge:
         held_out, audited = self._evidence(self._held_out), self._evidence(self._audited)
         for columns in self._families:
             checked = audited.take(np.isin(audited.label, columns))
-            telling = columns[(self.on_silence | ~self._presumed)[columns]]  # beside real answers, silence is not
-            tested, tags = held_out.take(np.isin(held_out.label, telling)), not self._grouped[columns[0]]
+            tested, tags = held_out.take(np.isin(held_out.label, columns)), not self._grouped[columns[0]]
+            if self._presumed[columns[0]] and not (self.on_silence.any() and vouches(tested, self.precision)):
+                tested = tested.take(np.arange(0))  # silence tells only where nearly every keyword was typed
             found[columns] = self._bars(tested, checked, self._observations, tags=tags)[columns]
         return found
 
@@ -86,6 +87,8 @@ class Judge:
     def advice(self) -> list[str]:
         """What keeps labels from ever being `sure`, and what would help."""
         barred, labels = np.isinf(self.bars), np.array(self.model.labels)
+        known = (self._evidence(self._held_out), self._evidence(self._audited))
+        barred |= not any((one.assurance >= self.bars[one.label]).any() for one in known)
         least, sentences = least_observations(self.precision, tags=not self._grouped[barred].all()), []
         if (barred & self._presumed).any():
             sentences.append(
@@ -96,7 +99,7 @@ class Judge:
             )
         if (barred := barred & ~self._presumed).any():
             tested = round(float(self._held_out.weight @ (self._held_out.counted & self._held_out.present).any(axis=1)))
-            subject = "No label can" if barred.all() else f"{some(labels[barred].tolist())} cannot"
+            subject = "Hardly a label can" if barred.all() else f"{some(labels[barred].tolist())} cannot"
             cause = (
                 f"{count(tested, 'independent example')} could be tested, and it takes {least} or more"
                 if tested < least

@@ -83,6 +83,11 @@ def bars(
     return _raised(np.minimum(_raised(found, held_out, allowed), by_audit + rarity), audited, allowed)
 
 
+def vouches(evidence: Evidence, precision: float) -> bool:
+    """Whether its surest proposals show the precision by themselves, whatever their probabilities claim."""
+    return _vouched(evidence, 1 - precision) < np.inf
+
+
 def _clearest(right: Evidence, labels: int) -> np.ndarray:
     found, share = np.full(labels, np.inf), _CLEAREST * min(1, _SMALL_SET / right.weight.sum())
     for label in np.unique(right.label):
