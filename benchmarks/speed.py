@@ -5,7 +5,6 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-
 from benchmarks import inputs
 from benchmarks.accuracy import RECIPES
 from benchmarks.datasets import DATA, WORK, collection, folder, lesson

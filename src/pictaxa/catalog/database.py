@@ -47,9 +47,7 @@ MIGRATIONS = (
     );
     CREATE INDEX blocks_by_key ON blocks (key);
     -- Whatever is kept only to save time. It is valid while its stamp is.
-    CREATE TABLE derived (name TEXT PRIMARY KEY, stamp TEXT NOT NULL, data BLOB NOT NULL)
-    """,
-    """
+    CREATE TABLE derived (name TEXT PRIMARY KEY, stamp TEXT NOT NULL, data BLOB NOT NULL);
     -- The keywords that we wrote, by the sidecar or file that holds them.
     CREATE TABLE written (
         place BLOB NOT NULL, photo INTEGER NOT NULL, record TEXT NOT NULL, PRIMARY KEY (place, photo)

@@ -10,6 +10,7 @@ from pictaxa.cli.shared import (
     ModelFile,
     Opening,
     Output,
+    OwnRecipe,
     Precision,
     RecipeName,
     command,
@@ -18,7 +19,6 @@ from pictaxa.cli.shared import (
 )
 from pictaxa.progress import count, log
 
-OwnRecipe = Annotated[str | None, option("The recipe to learn with, if there is no model.", metavar="R")]
 AnswerFile = Annotated[
     Path | None, option("First add the answers in this filled-in table to the labels.", "--answers", metavar="TABLE")
 ]

@@ -83,5 +83,5 @@ def _arrow() -> Any:
     try:
         import pyarrow.parquet
     except ImportError:
-        raise PictaxaError('Parquet needs pyarrow. Install it with: pip install pyarrow') from None
+        raise PictaxaError("Parquet needs pyarrow. Install it with: pip install pyarrow") from None
     return pyarrow
