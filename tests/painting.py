@@ -1,6 +1,7 @@
 """Photos whose labels are their colours."""
 
 import zlib
+from itertools import takewhile
 
 import numpy as np
 from PIL import Image
@@ -15,8 +16,9 @@ COLOURS = {
 
 
 def paint(path, *colours, keywords=()):
-    """Noisy stripes of these colours. No two photos are alike, unless their last three path parts are."""
-    rng = np.random.default_rng(zlib.crc32("/".join(path.parts[-3:]).encode()))
+    """Noisy stripes of these colours. The noise follows from the path within the test's folder alone."""
+    own = list(takewhile(lambda part: not part.startswith(("test_", "popen-", "pytest-")), path.parts[:-4:-1]))
+    rng = np.random.default_rng(zlib.crc32("/".join(own).encode()))
     stripes = np.repeat([COLOURS[colour] for colour in colours], 48 // len(colours), axis=0)
     blotches = np.kron(rng.normal(0, 22, (6, 6, 3)), np.ones((8, 8, 1)))
     items = "".join(f"<rdf:li>{keyword}</rdf:li>" for keyword in keywords)

@@ -197,8 +197,8 @@ class Collection:
         """Add the answers in a filled-in table of `next` or `audit` to the labels. Returns the number of photos."""
         from pictaxa.trust import read_answers
 
-        judged = self._under(model) if model else (None, *self.lesson())
-        return read_answers(Path(table).expanduser(), *judged, self._choice.encoding)
+        guesser, photos, given = self._under(model) if model else (None, *self.lesson())
+        return read_answers(Path(table).expanduser(), guesser, photos, given, self._choice.encoding)
 
     def search(
         self,

@@ -107,5 +107,5 @@ def test_parquet_holds_the_tags_and_the_vectors(library, tmp_path):
 
 def test_parquet_names_the_missing_extra(library, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
-    with pytest.raises(PictaxaError, match=r"pip install .pictaxa\[tables\]"):
+    with pytest.raises(PictaxaError, match=r"pip install pyarrow"):
         library.export("parquet", tmp_path / "tags.parquet")

@@ -12,7 +12,7 @@ BOTH = f"{like('red/0.png')}^? and {like('blue/0.png')}^?"
     [
         {"relevant": ["red/1.png", "red/2.png"], "irrelevant": ["blue/1.png", "green/1.png"]},
         {"relevant": "red/1.png"},
-        {"irrelevant": ["blue/1.png"]},
+        {"irrelevant": ["blue/1.png", "blue/2.png", "blue/3.png"]},
         {"prefer": [("red/1.png", "blue/1.png"), ("red/2.png", "blue/2.png")]},
     ],
 )

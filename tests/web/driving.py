@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 import httpx
 
-PATIENCE = 120
+PATIENCE = 40
 
 
 def until(condition):

@@ -1,5 +1,6 @@
 """Who may use the server, and what it does beside other programs."""
 
+import csv
 import signal
 import subprocess
 import sys
@@ -138,7 +139,9 @@ def test_a_model_of_one_label_asks_about_that_label(root, served):
 
 def test_a_screen_of_one_label_leaves_out_what_was_just_answered(client):
     first, second, *rest = client.ask("screen", {"size": 50, "label": "red"})["photos"]
-    assert sorted(card["path"] for card in (first, second, *rest)) == [f"red-{number}.jpg" for number in range(8)]
+    tags = csv.DictReader(client.get("tags.csv").text.splitlines())
+    proposed = [row["path"] for row in tags if row["label"] == "red" and row["status"] in ("sure", "unsure")]
+    assert sorted(card["path"] for card in (first, second, *rest)) == proposed
     client.ask("answers", {"said": {first["id"]: {"red": False}}})
     later = client.ask("screen", {"size": 50, "label": "red", "passed": [second["id"]]})["photos"]
     assert {card["id"] for card in later} == {card["id"] for card in rest}

@@ -144,7 +144,7 @@ def _protect_inputs(arguments: dict[str, Any]) -> None:
     if opened := arguments.get("opened"):
         inputs += [opened.catalog, opened.labels, opened.facts, opened.vocabulary]
         first, *others = arguments.get("folders") or [arguments["folder"]]
-        others += filter(None, [arguments.get("examples"), arguments.get("train")])
+        others += [arguments[name] for name in ("examples", "train") if arguments.get(name)]
         for collection in (opened(first), *(opened(folder, catalog=None) for folder in others)):
             inputs += [collection.folder.catalog.path, *collection.folder.labelling().files]
     if any(one and Path(one).is_file() and output.samefile(one) for one in inputs):

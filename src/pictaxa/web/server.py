@@ -3,6 +3,7 @@
 import socket
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -83,9 +84,9 @@ class Server:
         threading.Thread(target=typer.launch, args=(self._origin + self._guard.entrance(),), daemon=True).start()
 
     def wait(self) -> None:
-        """In short steps, since on Windows nothing interrupts a long one."""
+        """Not by `join`: an interrupt there makes Python 3.11 take the running thread for ended."""
         while self._thread.is_alive():
-            self._thread.join(0.5)
+            time.sleep(0.5)
 
 
 def serve(

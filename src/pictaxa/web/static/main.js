@@ -2,7 +2,7 @@
 
 import { Refusal } from "./api.js";
 import { actionBar, isTyping, runKey } from "./parts/actions.js";
-import { el } from "./parts/dom.js";
+import { el, go } from "./parts/dom.js";
 import { drawHeader } from "./parts/header.js";
 import { showHelp } from "./parts/help.js";
 import { drawNotices } from "./parts/notices.js";
@@ -40,8 +40,8 @@ let current;
 const EVERYWHERE = [
   { key: "z", label: "Undo", run: undo, aside: true },
   { key: "?", label: "Keys", run: () => showHelp(current?.actions ?? []), aside: true },
-  { key: "/", run: () => (current?.focusQuery ? current.focusQuery() : (location.hash = "search")) },
-  ...tabs.map((tab, at) => ({ key: `${at + 1}`, run: () => tab.click() })),
+  { key: "/", run: () => (current?.focusQuery ? current.focusQuery() : go("search")) },
+  ...tabs.map((tab, at) => ({ key: `${at + 1}`, run: () => go(tab.hash.slice(1)) })),
 ];
 
 function route() {
