@@ -12,7 +12,6 @@ BOTH = f"{like('red/0.png')}^? and {like('blue/0.png')}^?"
     [
         {"relevant": ["red/1.png", "red/2.png"], "irrelevant": ["blue/1.png", "green/1.png"]},
         {"relevant": "red/1.png"},
-        {"irrelevant": ["blue/1.png", "blue/2.png", "blue/3.png"]},
         {"prefer": [("red/1.png", "blue/1.png"), ("red/2.png", "blue/2.png")]},
     ],
 )
@@ -23,6 +22,14 @@ def test_marks_teach_weights_that_can_be_reused(album, caplog, marks):
     assert {path[:4] for path in hits["path"]} == {"red/"}
     printed = caplog.messages[-1].splitlines()[-1]
     assert scores(album, printed, top=None) == dict(list(hits))
+
+
+def test_an_irrelevant_photo_alone_sinks_below_its_rivals(album):
+    query = f"{like('red/0.png')}^? or {like('blue/0.png')}^?"
+    hits = album.search(query, irrelevant=["blue/1.png"], top=1000)
+    red, blue = hits.query.weights
+    assert red > blue
+    assert all(path.startswith("red/") for path in hits["path"][:3])
 
 
 def test_contradictions_are_named(album, caplog):

@@ -139,7 +139,7 @@ def test_a_model_of_one_label_asks_about_that_label(root, served):
 
 def test_a_screen_of_one_label_leaves_out_what_was_just_answered(client):
     first, second, *rest = client.ask("screen", {"size": 50, "label": "red"})["photos"]
-    tags = csv.DictReader(client.get("tags.csv").text.splitlines())
+    tags = csv.DictReader(client.get("downloads/tags.csv").text.splitlines())
     proposed = [row["path"] for row in tags if row["label"] == "red" and row["status"] in ("sure", "unsure")]
     assert sorted(card["path"] for card in (first, second, *rest)) == proposed
     client.ask("answers", {"said": {first["id"]: {"red": False}}})

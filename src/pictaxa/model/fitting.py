@@ -8,6 +8,7 @@ from pictaxa.learning.calibration import calibrate, fit_calibration
 from pictaxa.learning.consistency import Consistency
 from pictaxa.learning.folds import Folds
 from pictaxa.learning.links import logit
+from pictaxa.learning.threads import one_blas_pool
 from pictaxa.model.examples import Examples
 from pictaxa.model.familiarity import fit_familiarity
 from pictaxa.model.model import Model
@@ -15,6 +16,7 @@ from pictaxa.model.recipe import Recipe
 from pictaxa.model.summary import Summary
 
 
+@one_blas_pool()
 def fit(recipe: Recipe, examples: Examples, seed: int = 0) -> Model:
     """One set of held-out scores serves for tuning, for calibration, for `sure` and for the summary."""
     kind = examples.kind
