@@ -19,6 +19,7 @@ from pictaxa.labels.vocabulary import Vocabulary
 from pictaxa.learning.batch import Batch
 from pictaxa.learning.estimators import CcaRegressor, RocSvmClassifier
 from pictaxa.learning.folds import Folds
+from pictaxa.learning.threads import one_blas_pool
 from pictaxa.model.recipe import Recipe
 
 T = TypeVar("T")
@@ -47,6 +48,7 @@ def roc_svm() -> None:
     print(f"| `LinearSVC` on their 250,000 pairs | {slow:.2f} s ({slow / quick:.0f}x); objective {second:.2f} |")
 
 
+@one_blas_pool()  # as `learn` does
 def cca() -> None:
     random = np.random.default_rng(0)
     vectors = random.random((18_000, 1000), dtype=np.float32)
