@@ -54,6 +54,11 @@ def test_bad_photos_are_named_on_every_run_and_the_rest_are_labelled(tmp_path, m
         assert "Skipped text.png" in ran.err
 
 
+def test_a_command_that_scans_twice_names_a_skip_once(tmp_path, quick, pictaxa_cli):
+    (paint_folders(tmp_path, PRIMARY) / "empty.jpg").touch()
+    assert pictaxa_cli("tag", tmp_path, "--recipe", quick).err.count("Skipped empty.jpg") == 1
+
+
 def test_examples_need_no_model_file(tmp_path, quick, pictaxa_cli):
     new, examples = paint_loose(tmp_path / "new", PRIMARY), paint_folders(tmp_path / "examples", PRIMARY)
     rows = pictaxa_cli("tag", new, "--examples", examples, "--labels", "folders", "--recipe", quick, "--best").rows

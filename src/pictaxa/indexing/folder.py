@@ -82,7 +82,6 @@ class Folder:
 
     def update(self, descriptors: Sequence[Descriptor] = ()) -> None:
         """Scan, and record what changed. New photos get `descriptors` at once, which saves reading them again."""
-        self._reported.clear()
         if self._drive.failures:  # those files get another try
             self._photos = None
         self._drive = Drive(self.root)
@@ -135,6 +134,7 @@ class Folder:
         return [skip._replace(path=display(skip.path)) for skip in skips.values()]
 
     def report_skips(self) -> None:
+        """Each once, however many steps of a command scan the folder."""
         for path, cause, _ in self.skipped():
             if path not in self._reported:
                 self._reported.add(path)
