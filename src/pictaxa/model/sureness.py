@@ -19,9 +19,9 @@ _UNSEEN_ERRORS = 0.4
 """Added to the errors that were seen, so that a short run of right answers proves nothing."""
 _CHANCE_ERRORS = 0.5
 """So many errors more than the precision allows are put down to chance."""
-_STRANGERS = 0.3
+_STRANGERS = 0.6
 """In log-odds: the margin in a one-of group, where a photo of a kind that was never taught must get some name."""
-BACKING_OFF = 1.5
+BACKING_OFF = 2.2
 """The further margin for an ancestor. Its rows are all doubtful cases, with no strong ones to carry them."""
 _RARITY = 1.3
 """In log-odds, over a label's observations: the fewer they are, the less its probabilities were tested."""
