@@ -22,8 +22,7 @@ from pictaxa.metrics.carefulness import carefulness
 from pictaxa.metrics.classification import defined_mean
 from pictaxa.metrics.ontology import ontology_scores
 from pictaxa.model.evaluation import Outcome, score
-from pictaxa.model.examples import gather
-from pictaxa.model.fitting import fit
+from pictaxa.model.fitting import learn_from
 from pictaxa.model.recipe import Kind, Recipe
 
 MODELS = ("aveir-1", "aveir-2", "aveir-3", "aveir-4")
@@ -71,7 +70,7 @@ def run(data: str, recipes: Iterable[Recipe]) -> Outcomes:
     training, test = lesson(data, "train"), lesson(data, "test")
     memory: dict[Step, Learned] = {}
     shared = (Sharing(one.name, one.table, memory) for one in recipes)
-    return {one.name: score(fit(one, gather(one, [training], thumbnails=False).examples), test) for one in shared}
+    return {one.name: score(learn_from(one, training), test) for one in shared}
 
 
 def blends() -> tuple[Recipe, list[Recipe]]:

@@ -11,8 +11,7 @@ from pictaxa.indexing.folder import Folder
 from pictaxa.indexing.photos import blocks
 from pictaxa.labels.statements import Statements
 from pictaxa.labels.vocabulary import Vocabulary
-from pictaxa.model.examples import gather
-from pictaxa.model.fitting import fit
+from pictaxa.model.fitting import learn_from
 from pictaxa.model.predictions import remember_model
 from pictaxa.model.recipe import Recipe
 from pictaxa.photos.metadata import Metadata
@@ -68,5 +67,5 @@ def _teach(collection: Collection, truth: np.ndarray) -> None:
     stamp = statements.stamp_of(catalog, "keywords") or ""
     statements.replace(catalog, "keywords", stamp, Statements(Vocabulary(dict.fromkeys(labels)), said))
     recipe = Recipe.named("default")
-    remember_model(folder, fit(recipe, gather(recipe, [collection.lesson()], thumbnails=False).examples))
+    remember_model(folder, learn_from(recipe, collection.lesson()))
     collection.search("people", top=1)

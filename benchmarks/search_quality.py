@@ -7,8 +7,7 @@ from pictaxa.descriptors.neural.encoders import Siglip2
 from pictaxa.descriptors.neural.text import embed_texts
 from pictaxa.learning.batch import Batch
 from pictaxa.metrics.classification import average_precision
-from pictaxa.model.examples import gather
-from pictaxa.model.fitting import fit
+from pictaxa.model.fitting import learn_from
 from pictaxa.model.predictions import probabilities_of
 from pictaxa.model.recipe import Recipe
 from pictaxa.query import Query
@@ -37,7 +36,7 @@ HEADINGS = ("Logic", "Thresholded tags", "One text query", "Logic over `text()`"
 
 def main() -> None:
     recipe = Recipe.named("default")
-    model = fit(recipe, gather(recipe, [lesson("flickr", "train")], thumbnails=False).examples)
+    model = learn_from(recipe, lesson("flickr", "train"))
     (photos, given), searched = lesson("flickr", "test"), collection("flickr", "test")
     rows, labels = photos.rows, list(model.labels)
 

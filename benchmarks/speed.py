@@ -11,8 +11,7 @@ from benchmarks.datasets import DATA, WORK, collection, folder, lesson
 from benchmarks.processes import PICTAXA, Run, peer, processor, timed
 from pictaxa import Collection, Model
 from pictaxa.learning.batch import Batch
-from pictaxa.model.examples import gather
-from pictaxa.model.fitting import fit
+from pictaxa.model.fitting import learn_from
 from pictaxa.model.recipe import Recipe
 from pictaxa.photos.picture import Picture
 from pictaxa.photos.read import open_picture
@@ -77,7 +76,7 @@ def others() -> Table:
 
 def _model(recipe: str) -> Path:
     path, chosen = WORK / f"leaves-{recipe}.model", Recipe.named(recipe)
-    fit(chosen, gather(chosen, [lesson("leaves", "train")], thumbnails=False).examples).save(path)
+    learn_from(chosen, lesson("leaves", "train")).save(path)
     return path
 
 

@@ -19,7 +19,7 @@ from pictaxa.labels.sources import NoLabels
 from pictaxa.model import extending, tagging
 from pictaxa.model.evaluation import Evaluation, cross_validate, named_apart, score
 from pictaxa.model.examples import Lesson, gather
-from pictaxa.model.fitting import fit
+from pictaxa.model.fitting import fit, learn_from
 from pictaxa.model.model import Model
 from pictaxa.model.predictions import last_model, remember_model
 from pictaxa.model.recipe import KINDS, Recipe
@@ -179,7 +179,7 @@ class Collection:
         from pictaxa.trust import doubts
 
         recipe, lesson = Recipe.named(recipe), self.lesson(detect=True)
-        return doubts(fit(recipe, gather(recipe, [lesson], thumbnails=False).examples), *lesson, top)
+        return doubts(learn_from(recipe, lesson), *lesson, top)
 
     def next(self, model: Model | File | None = None, *, recipe: File | Recipe = "default", top: int = 50) -> Table:
         """The photos most worth labelling, as a table for `answer`. With no labels yet, typical ones of each look."""
@@ -250,7 +250,7 @@ class Collection:
             own = teacher.folder.labelling(teacher._choice).chosen
             theirs = teacher._choice if own else choice.for_sibling(self.folder.root, teacher.folder.root)
             training = Lesson(*teacher.folder.unstored(theirs))
-            models = (fit(one, gather(one, [training], thumbnails=False).examples, seed) for one in recipes)
+            models = (learn_from(one, training, seed=seed) for one in recipes)
             return Evaluation(named_apart([score(one, lesson) for one in models]))
 
     def review(

@@ -75,3 +75,16 @@ class Targets:
     def independent(self) -> np.ndarray:
         """The other columns."""
         return np.setdiff1d(np.arange(len(self.labels)), [column for columns in self.one_of for column in columns])
+
+    @cached_property
+    def is_presumed(self) -> np.ndarray:
+        """bool[labels]: those in `presumed`."""
+        return np.array([label in self.presumed for label in self.labels], bool)
+
+    @property
+    def counted(self) -> np.ndarray:
+        """bool[n, labels]: what a loss sums over. All that was said counts, but of a group only its true label."""
+        counted = self.values != UNSAID
+        for columns in self.one_of:
+            counted[:, columns] = self.values[:, columns] == PRESENT
+        return counted

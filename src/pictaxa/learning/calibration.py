@@ -28,7 +28,7 @@ def fit_calibration(scores: np.ndarray, targets: Targets, folds: Folds, drawn: f
     too, and the probabilities make up for it, as they do if only the share `drawn` of the unlabelled photos is here.
     """
     present, fair = targets.values == PRESENT, folds.fair(targets)
-    presumed = np.array([label in targets.presumed for label in targets.labels])
+    presumed = targets.is_presumed
     sharpness = [
         _fit_sharpness(scores[:, c], present[:, c], fair[:, c], targets.observations)
         * _regained(present[:, c], fair[:, c])

@@ -33,13 +33,13 @@ class Cascade(Step):
 
     def learn(self, batch: Batch, targets: Targets, folds: Folds) -> Learned:
         first, second = (Calibrated(stage).learn(batch, targets, folds) for stage in (self.first, self.second))
-        fair = folds.fair_targets(targets).values
+        fair = folds.fair_targets(targets)
         both = np.stack([first.held_out, second.held_out])
-        pool = fit_pool(both, fair, targets.one_of)
+        pool = fit_pool(both, fair.values, targets.one_of)
         together = pooled(pool, both)
         doubt = _doubt(first.held_out, targets.one_of)
-        gain = _loss(first.held_out, fair, targets) - _loss(together, fair, targets)
-        tested = (fair >= 0).any(axis=1)
+        gain = _loss(first.held_out, fair) - _loss(together, fair)
+        tested = (fair.values >= 0).any(axis=1)
         threshold = self._threshold(doubt[tested], gain[tested])
 
         state = {"first": first.state, "one_of": targets.one_of, "threshold": threshold}
@@ -81,9 +81,7 @@ def _doubt(probabilities: np.ndarray, one_of: list[np.ndarray]) -> np.ndarray:
     return wrong.sum(axis=1)
 
 
-def _loss(probabilities: np.ndarray, truth: np.ndarray, targets: Targets) -> np.ndarray:
+def _loss(probabilities: np.ndarray, targets: Targets) -> np.ndarray:
     """[n]: the log loss of what was said of each photo."""
-    counted = truth == PRESENT
-    counted[:, targets.independent] = truth[:, targets.independent] >= 0
-    right = np.where(truth == PRESENT, probabilities, 1 - probabilities)
-    return -(counted * np.log(np.maximum(right, 1e-7))).sum(axis=1)
+    right = np.where(targets.values == PRESENT, probabilities, 1 - probabilities)
+    return -(targets.counted * np.log(np.maximum(right, 1e-7))).sum(axis=1)

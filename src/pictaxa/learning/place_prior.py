@@ -36,7 +36,9 @@ class PlacePrior(Step):
     """
 
     of: Step
-    facts = ("latitude", "longitude", "year", "day_of_year")
+
+    def own_facts(self) -> tuple[str, ...]:
+        return ("latitude", "longitude", "year", "day_of_year")
 
     def learn(self, batch: Batch, targets: Targets, folds: Folds) -> Learned:
         inner = self.of.learn(batch, targets, folds)
@@ -87,11 +89,7 @@ class PlacePrior(Step):
 def _judged(targets: Targets, folds: Folds) -> Targets:
     """What can judge a prior. Presumed labels cannot: they show where and when somebody bothered to add keywords."""
     fair = folds.fair_targets(targets)
-    return replace(fair, values=np.where(_presumed(targets), np.int8(UNSAID), fair.values))
-
-
-def _presumed(targets: Targets) -> np.ndarray:
-    return np.array([label in targets.presumed for label in targets.labels])
+    return replace(fair, values=np.where(targets.is_presumed, np.int8(UNSAID), fair.values))
 
 
 def _best_trial(sightings: Sightings, probabilities: np.ndarray, targets: Targets, fair: Targets) -> _Trial:
@@ -99,7 +97,7 @@ def _best_trial(sightings: Sightings, probabilities: np.ndarray, targets: Target
     unit = np.unique(sightings.unit[rows], return_inverse=True)[1]
     before, gallery = (
         _losses(probabilities, fair),
-        sightings.gallery(np.where(_presumed(targets), UNSAID, targets.values)),
+        sightings.gallery(np.where(targets.is_presumed, UNSAID, targets.values)),
     )
     best = None
     for reach in CUES[sightings.cue].reaches:
@@ -126,10 +124,8 @@ def _updated(
 
 
 def _losses(probabilities: np.ndarray, targets: Targets) -> np.ndarray:
-    """float[n]: the log loss of what was said. Within a one-of group, only the true label counts."""
-    present, counted = targets.values == PRESENT, targets.values != UNSAID
-    for group in targets.one_of:
-        counted[:, group] = present[:, group]
+    """float[n]: the log loss of what was said."""
+    present = targets.values == PRESENT
     return -np.log(
-        np.where(present, probabilities, 1 - probabilities) + 1e-6, where=counted, out=np.zeros(present.shape)
+        np.where(present, probabilities, 1 - probabilities) + 1e-6, where=targets.counted, out=np.zeros(present.shape)
     ).sum(axis=1)

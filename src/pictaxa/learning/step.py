@@ -34,8 +34,6 @@ class Step(ABC):
     `Step`, or a tuple of them, is built from a name or a nested table.
     """
 
-    facts: ClassVar[tuple[str, ...]] = ()
-    """The facts that this step reads, if its settings do not decide that; else override `own_facts`."""
     transductive: ClassVar[bool] = False
     """Whether a photo's scores depend on the other photos of the batch, which must then be the whole folder."""
 
@@ -48,7 +46,8 @@ class Step(ABC):
         """float32[n, labels] in [0, 1]."""
 
     def own_facts(self) -> tuple[str, ...]:
-        return self.facts
+        """The facts that this step reads itself."""
+        return ()
 
     def own_descriptors(self) -> tuple[Descriptor, ...]:
         """The descriptors that this step reads itself: by default, those among its settings."""

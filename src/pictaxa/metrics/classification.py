@@ -73,16 +73,6 @@ def equal_error_rate(truth: np.ndarray, scores: np.ndarray) -> np.ndarray:
     return _per_label(Counts.equal_error_rate, truth, scores)
 
 
-def roc_curve(truth: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """False and true positive rates of one label, from two [n]."""
-    return Ranking(truth, scores).counts().roc_curve()
-
-
-def precision_recall_curve(truth: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Recall and precision of one label, from two [n]."""
-    return Ranking(truth, scores).counts().precision_recall_curve()
-
-
 def defined_mean(values: np.ndarray) -> float:
     """The mean of the values that are not NaN; NaN, without a warning, if there are none."""
     defined = np.asarray(values, dtype=np.float64)[~np.isnan(values)]

@@ -38,7 +38,7 @@ class Judge:
         self._audited = _Known(audit.prediction, audit.truth == PRESENT, ~audit.settled, np.ones(len(audit.truth)))
         self._observations = np.array([one.observations for one in model.summary.labels])
         self._grouped = ~np.isin(np.arange(len(model.labels)), model.independent)
-        self._presumed = np.isin(model.labels, list(targets.presumed))
+        self._presumed = targets.is_presumed
         self.ancestors, self._below, self._group = _ancestry(model)
         """The labels that an unsure member of a one-of group can be backed off to, the narrowest first."""
 

@@ -9,11 +9,16 @@ from pictaxa.learning.consistency import Consistency
 from pictaxa.learning.folds import Folds
 from pictaxa.learning.links import logit
 from pictaxa.learning.threads import one_blas_pool
-from pictaxa.model.examples import Examples
+from pictaxa.model.examples import Examples, Lesson, gather
 from pictaxa.model.familiarity import fit_familiarity
 from pictaxa.model.model import Model
 from pictaxa.model.recipe import Recipe
 from pictaxa.model.summary import Summary
+
+
+def learn_from(recipe: Recipe, lesson: Lesson, *, thumbnails: bool = False, seed: int = 0) -> Model:
+    """A model of all of one collection's labels. It needs `thumbnails` only if people are to see its examples."""
+    return fit(recipe, gather(recipe, [lesson], thumbnails=thumbnails).examples, seed)
 
 
 @one_blas_pool()

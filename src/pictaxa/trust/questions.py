@@ -18,9 +18,9 @@ from pictaxa.labels.tables.facts import NOT_SAID
 from pictaxa.labels.tables.layout import LABEL_HEADINGS, heading_key, read_table
 from pictaxa.labels.targets import ABSENT
 from pictaxa.labels.vocabulary import Vocabulary
-from pictaxa.model.examples import Lesson, gather
+from pictaxa.model.examples import Lesson
 from pictaxa.model.extending import extend
-from pictaxa.model.fitting import fit
+from pictaxa.model.fitting import learn_from
 from pictaxa.model.model import Model
 from pictaxa.model.recipe import Recipe
 from pictaxa.model.tagging import Tagging, tag
@@ -63,7 +63,7 @@ def next_questions(model: Model | None, recipe: Recipe, photos: Photos, given: G
     if top < 1:
         raise PictaxaError(f"Ask for at least 1 photo, not {top}.")
     if model is None and _can_teach(photos, given):
-        model = fit(recipe, gather(recipe, [Lesson(photos, given)], thumbnails=False).examples)
+        model = learn_from(recipe, Lesson(photos, given))
     elif model and _has_news(model, photos, given):
         model = extend(model, [Lesson(photos, given)], thumbnails=False)
     if model:

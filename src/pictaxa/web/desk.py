@@ -10,9 +10,9 @@ from pictaxa.indexing.answers import Answers
 from pictaxa.indexing.folder import Folder
 from pictaxa.labels.edits import Edits
 from pictaxa.labels.given import Given
-from pictaxa.model.examples import Lesson, gather
+from pictaxa.model.examples import Lesson
 from pictaxa.model.extending import extend
-from pictaxa.model.fitting import fit
+from pictaxa.model.fitting import learn_from
 from pictaxa.model.model import Model
 from pictaxa.model.recipe import Recipe
 from pictaxa.photos.scan import display
@@ -100,7 +100,7 @@ class Desk:
 
     def learn(self, lesson: Lesson, *, thumbnails: bool = False) -> Model:
         if not self.base:
-            return fit(self.recipe, gather(self.recipe, [lesson], thumbnails=thumbnails).examples)
+            return learn_from(self.recipe, lesson, thumbnails=thumbnails)
         edits = lesson.photos.folder.labelling().edits
         if edits == Edits() and not lesson.given.labelled(lesson.photos.listing.photos).any():
             return self.base

@@ -18,6 +18,17 @@ const runOf = (photo) => JSON.stringify(isGuess(photo) ? null : photo.proposed);
 export class Sheet {
   path = "answers";
   passed = new Set();
+  /** The actions of a view whose whole screen may be accepted. */
+  accepting = [
+    {
+      key: "a",
+      label: "Accept all",
+      primary: true,
+      run: () => this.acceptAll(),
+      help: "Accept the rest of the screen",
+    },
+    { key: "y", label: "Accept", run: () => this.accept() },
+  ];
   #turn = 0;
   #deafUntil = 0;
 

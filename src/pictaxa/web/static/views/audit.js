@@ -14,14 +14,7 @@ export class Audit extends Sheet {
   tab = "quality";
   path = "audit";
   actions = [
-    {
-      key: "a",
-      label: "Accept all",
-      primary: true,
-      run: () => this.acceptAll(),
-      help: "Accept the rest of the screen",
-    },
-    { key: "y", label: "Accept", run: () => this.accept() },
+    ...this.accepting,
     { key: "l", label: "Label…", run: () => this.correct(), help: "Give the right label; of tags, add or remove one" },
     { key: "x", label: "None of the labels", run: () => this.deny() },
     { key: "Enter", run: () => this.open(), help: "Open the photo" },

@@ -14,14 +14,7 @@ const WORTH = "Most worth an answer";
 export class Review extends Sheet {
   label = null;
   actions = [
-    {
-      key: "a",
-      label: "Accept all",
-      primary: true,
-      run: () => this.acceptAll(),
-      help: "Accept the rest of the screen",
-    },
-    { key: "y", label: "Accept", run: () => this.accept() },
+    ...this.accepting,
     { key: "l", label: "Label…", run: () => this.correct(), help: "Give another label, or a new one" },
     { key: "x", label: "Reject", run: () => this.reject() },
     { key: "n", label: "Next screen", run: () => this.next(), help: "Next screen, leaving the rest unanswered" },
